@@ -1,0 +1,1 @@
+"""The `foreword` command: a thin layer over the loader, the service and the simulator."""

@@ -1,0 +1,3 @@
+from foreword_cli.main import main
+
+main(prog_name="foreword")

@@ -1,0 +1,1 @@
+"""A simulated typist, and reports of what it saved and how long it waited."""
