@@ -1,0 +1,1 @@
+"""Language models and n-gram counts in the formats of other tools."""
