@@ -16,6 +16,7 @@ from foreword.errors import ForewordError
 STDIN = "-"
 LONG_LINE_BYTES = 1_000_000
 
+_PEEK_BYTES = 65_536
 _HEAD_BYTES = 4096
 _BINARY_SIGNATURE = re.compile(
     rb"%PDF-\d|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8[79]a|\xd0\xcf\x11\xe0|\{\\rtf|SQLite format 3\0"
@@ -71,7 +72,13 @@ def decompressed(
 ) -> Iterator[io.BufferedReader]:
     """Undoes gzip, xz, bzip2 or Zstandard, whichever the content shows."""
     with xopen(io.BufferedReader(_Checked(file, name, advance)), "rb", threads=0) as stream:
-        yield io.BufferedReader(_Checked(stream, name))
+        yield io.BufferedReader(_Checked(stream, name), _PEEK_BYTES)
+
+
+def peek_text(stream: io.BufferedReader) -> str:
+    """Roughly the start of a newly opened stream, to tell its format by. Nothing is consumed."""
+    head = stream.peek(_PEEK_BYTES)
+    return head.decode(_wide_encoding(head[:_HEAD_BYTES]) or "utf-8-sig", errors="replace")
 
 
 def as_text(stream: io.BufferedReader, name: str) -> TextIO:

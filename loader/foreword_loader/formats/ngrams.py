@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_ORDER = 32
+"""Far above any real model: a longer row means that a file is something else."""
+
 
 @dataclass
 class Ngrams:
@@ -24,3 +27,8 @@ class NgramTables:
 
     words: list[str]
     orders: list[Ngrams]
+
+
+def word_columns(n: int) -> list[str]:
+    """Names for an n-gram's words in a data frame."""
+    return [f"word{position}" for position in range(1, n + 1)]

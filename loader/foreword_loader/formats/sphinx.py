@@ -14,6 +14,7 @@ The trie runs from the predicted word backwards, so a child adds an older word. 
 count too many n-grams: it sets the size of each block, and the parents give the true count.
 """
 
+import io
 import math
 from importlib.util import find_spec
 from pathlib import Path
@@ -46,10 +47,11 @@ def starter_path() -> Path:
 def read_sphinx(path: str | Path) -> NgramTables:
     """Reads log10 probabilities and back-off weights."""
     with open_bytes(path) as stream:
-        return parse_sphinx(stream.read(), name_of(path))
+        return parse_sphinx(stream, name_of(path))
 
 
-def parse_sphinx(data: bytes, name: str) -> NgramTables:
+def parse_sphinx(stream: io.BufferedReader, name: str) -> NgramTables:
+    data = stream.read()
     if not data.startswith(SIGNATURE):
         raise DamagedModelError(f"{name} is not a Sphinx binary model")
     try:
