@@ -1,0 +1,64 @@
+"""Which words are too offensive to suggest."""
+
+import re
+from collections.abc import Iterable
+
+from foreword.language import Language, get_language
+
+_DRAWN_OUT = re.compile(r"(.)\1\1+")
+
+
+class BlockList:
+    """Whole words with their inflections. In an entry, `*` at either end stands for any letters."""
+
+    def __init__(
+        self,
+        language: Language,
+        *,
+        allow_swearing: bool = False,
+        block: Iterable[str] = (),
+        allow: Iterable[str] = (),
+    ) -> None:
+        self._words: set[str] = set()
+        self._patterns: list[str] = []
+        self._allowed = {language.fold(word) for word in allow}
+        lenders = [get_language(language.borrows_from)] if language.borrows_from else []
+        harmless = {word for source in (language, *lenders) for word in source.harmless}
+        for source in (language, *lenders):
+            self._add(source.slurs, source)
+            if not allow_swearing:
+                self._add(source.swearing, source)
+        block = [language.fold(word) for word in block]
+        self._add(block, language)
+        self._allowed |= harmless.difference(block)
+        self._search = re.compile("|".join(self._patterns) or "(?!)", re.MULTILINE)
+
+    def _add(self, entries: Iterable[str], language: Language) -> None:
+        for entry in entries:
+            stem = entry.strip("*")
+            if stem == entry:
+                self._words.update(stem + ending for ending in ("", *language.endings))
+            elif stem:
+                # The literal comes first and the anchor looks back, which lets `re` skip ahead.
+                start = "" if entry[0] == "*" else f"(?<=^{re.escape(stem)})"
+                self._patterns.append(re.escape(stem) + start + ("" if entry[-1] == "*" else "$"))
+
+    def blocks(self, word: str) -> bool:
+        """Whether a folded word is blocked, drawn out ("shiiit") or with a clitic as well."""
+        if word in self._allowed:
+            return False
+        forms = {word, word.partition("'")[0]}
+        if _DRAWN_OUT.search(word):
+            forms |= {_DRAWN_OUT.sub(r"\1", word), _DRAWN_OUT.sub(r"\1\1", word)}
+        forms -= self._allowed
+        return any(form in self._words or self._search.search(form) for form in forms)
+
+    def blocked_among(self, words: list[str]) -> set[str]:
+        """The same for a whole vocabulary: a few scans pick the suspects, for a quick start."""
+        text = "\n".join(words) + "\n"
+        suspects = self._words.intersection(words)
+        for pattern in (*self._patterns, _DRAWN_OUT.pattern, "'"):
+            for match in re.finditer(pattern, text, re.MULTILINE):
+                at = match.start()
+                suspects.add(text[text.rfind("\n", 0, at) + 1 : text.index("\n", at)])
+        return set(filter(self.blocks, suspects))

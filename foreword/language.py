@@ -1,0 +1,103 @@
+"""What differs between languages. It is all data, in `languages/CODE.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+
+from foreword.errors import ForewordError
+
+APOSTROPHES = "'’‘ʼ´"
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """The fields are those of the data file; `docs/languages.md` describes each."""
+
+    code: str
+    layout: Sequence[str] = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+    vowels: str = "aeiou"
+    own_letters: str = ""
+    spelled_out: Mapping[str, str] = field(default_factory=dict)
+    lower_case: Mapping[str, str] = field(default_factory=dict)
+    always_capital: Sequence[str] = ()
+    abbreviations: Sequence[str] = ()
+    ordinal_dot: bool = False
+    elisions: Sequence[str] = ()
+    months: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    dictionary: str = ""
+    shorthand: Mapping[str, str] = field(default_factory=dict)
+    endings: Sequence[str] = ()
+    swearing: Sequence[str] = ()
+    slurs: Sequence[str] = ()
+    harmless: Sequence[str] = ()
+    borrows_from: str = ""
+
+    def fold(self, word: str) -> str:
+        """The form under which a word is counted and matched."""
+        if word.isascii() and not self.lower_case:
+            return word.lower()
+        composed = unicodedata.normalize("NFC", word).translate(self._to_lower)
+        # A prefix in capitals cannot tell which sigma it ends in, so there is only one.
+        return unicodedata.normalize("NFC", composed.lower()).replace("ς", "σ")
+
+    def upper(self, word: str) -> str:
+        return word.translate(self._to_upper).upper()
+
+    def capitalise(self, word: str) -> str:
+        return word[:1].translate(self._to_upper).title() + word[1:]
+
+    def plain(self, letter: str) -> tuple[str, ...]:
+        """What people type for a letter when they leave its accent off."""
+        base = unicodedata.normalize("NFD", letter)[0]
+        bare = (base,) if base != letter and letter not in self.own_letters else ()
+        return (*bare, self.spelled_out[letter]) if letter in self.spelled_out else bare
+
+    @property
+    def has_block_list(self) -> bool:
+        return bool(self.swearing or self.slurs)
+
+    @cached_property
+    def neighbours(self) -> dict[str, str]:
+        """For each letter, those whose keys touch it on a phone, where rows are centred."""
+        places = {
+            letter: (row, column - len(keys) / 2)
+            for row, keys in enumerate(self.layout)
+            for column, letter in enumerate(keys)
+        }
+        return {
+            letter: "".join(
+                other
+                for other, (other_row, other_x) in places.items()
+                if other != letter and abs(other_row - row) <= 1 and abs(other_x - x) <= 1
+            )
+            for letter, (row, x) in places.items()
+        }
+
+    @cached_property
+    def _to_lower(self) -> dict[int, str]:
+        letters = {"İ": "i", **self.lower_case, **dict.fromkeys(APOSTROPHES, "'")}
+        return {ord(letter): folded for letter, folded in letters.items()}
+
+    @cached_property
+    def _to_upper(self) -> dict[int, str]:
+        return {ord(lower): upper for upper, lower in self.lower_case.items()}
+
+
+@cache
+def get_language(code: str) -> Language:
+    """The rules for a code such as `de` or `en_US`. A language with no file gets plain ones."""
+    match = re.fullmatch(r"([a-zA-Z]{2,3})(?:[-_][a-zA-Z0-9]{2,8})*", code)
+    if not match:
+        raise ForewordError(f"{code!r} is not a language code; use one such as en, de or fi.")
+    code = match[1].lower()
+    file = files("foreword") / "languages" / f"{code}.toml"
+    data = tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
+    for name, value in data.items():
+        if isinstance(value, str) and isinstance(getattr(Language, name), tuple):
+            data[name] = tuple(value.split())
+    return Language(code, **data)

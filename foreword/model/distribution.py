@@ -1,0 +1,160 @@
+"""The probability of each word after one context, and the exact top k of any range of words."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foreword.model.pages import Packing
+
+# A word's score, its number, and the order of the n-gram that gave it.
+Scored = tuple[float, int, int]
+
+_SHORT_SLICE = 24  # Sorting fewer entries than this again is cheaper than keeping them sorted.
+
+
+class Codec(Packing):
+    """Converts between entries and probabilities."""
+
+    def __init__(self, vocabulary_size: int) -> None:
+        super().__init__(vocabulary_size)
+        self.table = np.exp(-self.cost_step * np.arange(self.cost_mask + 1))
+        self.probabilities: list[float] = self.table.tolist()
+
+    def encode(
+        self, words: NDArray[np.integer], probabilities: NDArray[np.floating]
+    ) -> NDArray[np.uint32]:
+        costs = np.log(np.maximum(probabilities, 1e-30)) * (-1 / self.cost_step) + 0.5
+        return words.astype(np.uint32) << self.cost_bits | np.clip(costs, 0, self.cost_mask).astype(
+            np.uint32
+        )
+
+    def decode(self, entries: "array[int]") -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+        packed = np.frombuffer(entries, np.uint32)
+        return packed >> self.cost_bits, self.table[packed & self.cost_mask]
+
+
+@cache
+def get_codec(vocabulary_size: int) -> Codec:
+    return Codec(vocabulary_size)
+
+
+class Row:
+    """The words seen after one context."""
+
+    __slots__ = ("_ranked", "backoff", "entries", "order")
+
+    def __init__(self, entries: "array[int]", backoff: float, order: int) -> None:
+        self.entries = entries
+        self.backoff = backoff
+        self.order = order
+        self._ranked: dict[int, array[int]] | None = None
+
+    def ranked(self, start: int, stop: int, codec: Codec) -> "array[int]":
+        """A long slice of the entries, likeliest first."""
+        if self._ranked is None:
+            self._ranked = {}
+        ranked = self._ranked.get(start << 32 | stop)
+        if ranked is None:
+            # Turning the bits round puts the cost first, so that a plain sort does it.
+            entries = np.frombuffer(self.entries, np.uint32, stop - start, 4 * start)
+            low, high = codec.cost_bits, 32 - codec.cost_bits
+            turned = entries << high | entries >> low
+            turned.sort()
+            ranked = array("I", (turned << low | turned >> high).tobytes())
+            self._ranked[start << 32 | stop] = ranked
+        return ranked
+
+
+class Distribution:
+    """A word has the probability that the longest context gives it, times the back-offs above."""
+
+    __slots__ = ("_codec", "_rows")
+
+    def __init__(self, rows: Sequence[Row], codec: Codec) -> None:
+        """`rows` go from the longest context to the empty one, whose row has every word."""
+        self._codec = codec
+        self._rows = []
+        scale = 1.0
+        for row in rows:
+            self._rows.append((row.entries, scale, row))
+            scale *= row.backoff
+
+    def score(self, word: int) -> Scored:
+        """A word's probability."""
+        codec = self._codec
+        bits = codec.cost_bits
+        least = word << bits
+        for entries, scale, row in self._rows:
+            at = word if row.order == 1 else bisect_left(entries, least)
+            if at < len(entries) and entries[at] >> bits == word:
+                return scale * codec.probabilities[entries[at] & codec.cost_mask], word, row.order
+        raise IndexError(word)
+
+    def top(
+        self, low: int, high: int, count: int, weights: Sequence[float], floor: float = 0.0
+    ) -> list[Scored]:
+        """The words from `low` to `high` with the highest probability x weight above `floor`.
+
+        No weight is above 1, so each row is read, likeliest first, only until its probabilities
+        fall to the score that is in last place.
+        """
+        codec = self._codec
+        bits, mask, probabilities = codec.cost_bits, codec.cost_mask, codec.probabilities
+        least, beyond = low << bits, high << bits
+        best: list[Scored] = []
+        read = set()
+        unread: list[array[int]] = []
+        for entries, scale, row in self._rows:
+            if row.order == 1:
+                start, stop = low, high
+            else:
+                start = bisect_left(entries, least)
+                stop = bisect_left(entries, beyond, start)
+            if start == stop:
+                continue
+            ranked: Sequence[int]
+            if stop - start > _SHORT_SLICE:
+                ranked = row.ranked(start, stop, codec)
+            elif stop - start > 1:
+                ranked = sorted(entries[start:stop], key=mask.__and__)
+            else:
+                ranked = (entries[start],)
+            for entry in ranked:
+                probability = scale * probabilities[entry & mask]
+                if probability <= floor:
+                    unread.append(entries)
+                    break
+                word = entry >> bits
+                if word in read:
+                    continue
+                read.add(word)
+                score = probability * weights[word]
+                if score <= floor:
+                    continue
+                # A longer context has the last word, even where backing off would give more.
+                for longer in unread:
+                    at = bisect_left(longer, word << bits)
+                    if at < len(longer) and longer[at] >> bits == word:
+                        break
+                else:
+                    best.append((score, word, row.order))
+                    if len(best) >= count:
+                        best.sort(reverse=True)
+                        del best[count:]
+                        floor = best[-1][0]
+        if len(best) < count:
+            best.sort(reverse=True)
+        return best
+
+    def dense(self) -> NDArray[np.float32]:
+        """Every word's probability."""
+        *longer, (unigrams, scale, _) = self._rows
+        dense = (self._codec.decode(unigrams)[1] * scale).astype(np.float32)
+        for entries, scale, _ in reversed(longer):
+            words, probabilities = self._codec.decode(entries)
+            dense[words] = probabilities * scale
+        return dense

@@ -1,0 +1,1 @@
+"""From the text before a cursor to a bar of suggestions. It knows no transport or store."""

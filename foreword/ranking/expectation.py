@@ -1,0 +1,39 @@
+"""Whether a number or a date is likely next."""
+
+from array import array
+
+from foreword.language import Language
+from foreword.model.distribution import Codec, Distribution
+from foreword.model.header import Vocabulary
+from foreword.ranking.types import Expectation
+from foreword.text import DATE, NUMBER
+
+_LIKELY_NUMBER = 0.12
+_LIKELY_DATE = 0.06
+_NEGLIGIBLE = 0.004
+
+
+class Expecter:
+    def __init__(self, vocabulary: Vocabulary, codec: Codec, language: Language) -> None:
+        def numbers(*tokens: str) -> set[int]:
+            return {vocabulary.find(token) for token in tokens} - {-1}
+
+        self._dates = numbers(DATE, *language.months)
+        # A model made for speech has no digits: it spells its numbers out.
+        cost = vocabulary.unigrams[vocabulary.find(NUMBER)] & codec.cost_mask
+        spelled = language.numbers if codec.probabilities[cost] < 1e-9 else ()
+        self._weights = array("f", bytes(4 * len(vocabulary.tokens)))
+        for number in self._dates | numbers(NUMBER, *spelled):
+            self._weights[number] = 1
+
+    def expects(self, distribution: Distribution) -> Expectation:
+        date = number = 0.0
+        weights = self._weights
+        for probability, word, _ in distribution.top(0, len(weights), 50, weights, _NEGLIGIBLE):
+            if word in self._dates:
+                date += probability
+            else:
+                number += probability
+        if date >= _LIKELY_DATE and date >= number / 2:
+            return Expectation.DATE
+        return Expectation.NUMBER if number >= _LIKELY_NUMBER else Expectation.WORD

@@ -1,0 +1,182 @@
+"""What a typist may have meant: the words and prefixes near what was typed.
+
+Each comes with the chance of that slip, beside a chance of 1 for typing the same letters right.
+"""
+
+from bisect import bisect_left
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from foreword.language import Language
+
+LEFT_OFF = 0.1  # An accent or an apostrophe. It is a habit, so it does not count as the one slip.
+UNDOUBLED = 0.04
+MISSING = 0.02
+SWAPPED = 0.02
+DOUBLED = 0.015
+NEIGHBOUR = 0.008
+OTHER_VOWEL = 0.005
+EXTRA_NEIGHBOUR = 0.005
+EXTRA = 0.002
+OTHER_LETTER = 0.001
+TWO_SLIPS = 2e-5
+SAME_LETTERS = 20  # Two slips that add no letter and lose none, as in "tommorow", are commoner.
+
+_TARGETS = 60_000  # A rarer word is less likely than a slip into it from nowhere.
+_TYPED_HELD = 16_384
+
+
+class Node:
+    """A prefix of the target words. Its children are made when it is first passed through."""
+
+    __slots__ = ("best", "children", "depth", "letter", "start", "stop", "unaccented")
+
+    def __init__(self, letter: str, depth: int, start: int, stop: int, best: float) -> None:
+        self.letter, self.depth, self.start, self.stop, self.best = letter, depth, start, stop, best
+        self.children: dict[str, Node] | None = None
+        # The nodes that letters reach when accents or an apostrophe are left off.
+        self.unaccented: tuple[tuple[str, Node], ...] = ()
+
+
+class Near(NamedTuple):
+    """A prefix that may have been meant."""
+
+    promise: float  # The chance of the slip, times the probability of its commonest word.
+    chance: float
+    word: int  # The word that it spells, or -1.
+    low: int  # The range of words that begin with it.
+    high: int
+
+
+# A way to read what was typed: where it leads, its chance, and whether it has used its one slip.
+_Reading = tuple[Node, float, bool]
+
+
+class Slips:
+    def __init__(self, tokens: list[str], frequency: NDArray[np.float64], language: Language):
+        """`frequency` is each token's probability, or 0 if it is never to be suggested."""
+        commonest = np.argsort(-frequency, kind="stable")[:_TARGETS]
+        numbers = np.sort(commonest[frequency[commonest] > 0])
+        self._numbers: list[int] = numbers.tolist()
+        self._words = [tokens[number] for number in self._numbers]
+        self._frequency: list[float] = frequency[numbers].tolist()
+        self._language = language
+        self._root = Node("", 0, 0, len(self._words), 1.0)
+        self._readings = lru_cache(_TYPED_HELD)(self._read)
+        self.near = lru_cache(_TYPED_HELD)(self._near)
+        self.far = lru_cache(_TYPED_HELD // 8)(self._far)
+
+    def _near(self, typed: str) -> list[Near]:
+        """The prefixes within one slip, most promising first."""
+        chances: dict[Node, float] = {}
+        for node, chance, _ in self._readings(typed):
+            if chances.get(node, 0) < chance < 1:
+                chances[node] = chance
+        numbers, words = self._numbers, self._words
+        found = [
+            Near(
+                chance * node.best,
+                chance,
+                numbers[node.start] if len(words[node.start]) == node.depth else -1,
+                numbers[node.start],
+                numbers[node.stop - 1] + 1,
+            )
+            for node, chance in chances.items()
+            if node.depth
+        ]
+        return sorted(found, reverse=True)[:32]
+
+    def _far(self, typed: str) -> list[tuple[float, int]]:
+        """The chance and number of whole words two slips away, most promising first."""
+        # Cheap tests on length and on which letters occur spare most words the edit distance.
+        letters, lengths, places = self._by_length
+        start, stop = np.searchsorted(lengths, (len(typed) - 2, len(typed) + 3))
+        own = np.uint32(_letter_set(typed))
+        close = np.flatnonzero(np.bitwise_count(letters[start:stop] ^ own) <= 3) + start
+        candidates = places[close].tolist()
+        words = [self._words[place] for place in candidates]
+        found = []
+        for word, _, at in process.extract(
+            typed, words, scorer=OSA.distance, score_cutoff=2, limit=None
+        ):
+            chance = TWO_SLIPS * (SAME_LETTERS if set(word) == set(typed) else 1)
+            found.append((chance * self._frequency[candidates[at]], chance, candidates[at]))
+        return [(chance, self._numbers[at]) for _, chance, at in sorted(found, reverse=True)[:12]]
+
+    @cached_property
+    def _by_length(self) -> tuple[NDArray[np.uint32], NDArray[np.intp], NDArray[np.intp]]:
+        lengths = np.fromiter(map(len, self._words), np.intp)
+        points = np.frombuffer("".join(self._words).encode("utf-32-le"), np.uint32)
+        bits = np.uint32(1) << (points & 31)
+        letters = np.bitwise_or.reduceat(bits, np.cumsum(lengths) - lengths)
+        places = np.argsort(lengths, kind="stable")
+        return letters[places], lengths[places], places
+
+    def _read(self, typed: str) -> list[_Reading]:
+        """Extends the readings of the letters before the last, which the last key left cached."""
+        if not typed:
+            return [(self._root, 1.0, False)]
+        key, previous = typed[-1], typed[-2:-1]
+        readings: list[_Reading] = []
+        for node, chance, slipped in self._readings(typed[:-1]):
+            children = node.children if node.children is not None else self._expand(node)
+            if key in children:
+                readings.append((children[key], chance, slipped))
+            for letters, child in node.unaccented:
+                if letters == key:
+                    readings.append((child, chance * LEFT_OFF, slipped))
+            if not slipped:
+                readings += [(to, chance * slip, True) for to, slip in self._slip(node, key)]
+        for node, chance, slipped in self._readings(typed[:-2]) if previous else ():
+            for letters, child in node.unaccented:
+                if letters == previous + key:
+                    readings.append((child, chance * LEFT_OFF, slipped))
+            first = None if slipped or key == previous else self._expand(node).get(key)
+            if first and (second := self._expand(first).get(previous)):
+                readings.append((second, chance * SWAPPED, True))
+        return readings
+
+    def _slip(self, node: Node, key: str) -> list[tuple[Node, float]]:
+        """Where `key` leads if it is extra, is the wrong key, or follows a missed one."""
+        language = self._language
+        neighbours = language.neighbours.get(key, "")
+        if key == node.letter:
+            found = [(node, DOUBLED)]
+        else:
+            found = [(node, EXTRA_NEIGHBOUR if node.depth and node.letter in neighbours else EXTRA)]
+        for letter, child in self._expand(node).items():
+            if letter in neighbours:
+                found.append((child, NEIGHBOUR))
+            elif letter != key:
+                vowels = letter in language.vowels and key in language.vowels
+                found.append((child, OTHER_VOWEL if vowels else OTHER_LETTER))
+            if after := self._expand(child).get(key):
+                found.append((after, UNDOUBLED if letter in (key, node.letter) else MISSING))
+        return found
+
+    def _expand(self, node: Node) -> dict[str, Node]:
+        if node.children is not None:
+            return node.children
+        words, depth, start = self._words, node.depth, node.start
+        children = node.children = {}
+        start += start < node.stop and len(words[start]) == depth
+        while start < node.stop:
+            prefix = words[start][: depth + 1]
+            stop = bisect_left(words, prefix + "\U0010ffff", start, node.stop)
+            child = Node(prefix[-1], depth + 1, start, stop, max(self._frequency[start:stop]))
+            children[child.letter] = child
+            if child.letter == "'":
+                node.unaccented += tuple(self._expand(child).items())
+            elif not child.letter.isascii():
+                node.unaccented += tuple((p, child) for p in self._language.plain(child.letter))
+            start = stop
+        return children
+
+
+def _letter_set(word: str) -> int:
+    return sum({1 << (ord(letter) & 31) for letter in word})

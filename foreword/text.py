@@ -1,0 +1,139 @@
+"""The text rules that building, serving and learning share.
+
+Text is cut into pieces by one pattern, and each piece stands for one token. The pattern has no
+look-around and no piece reaches past a space, so it finds the same pieces in Polars, which runs
+it over a corpus's distinct chunks, as in `regex`, which runs it for a keystroke.
+"""
+
+from functools import cache
+
+import regex
+
+from foreword.language import APOSTROPHES, Language
+
+START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+NUMBER, DATE, ADDRESS, EMOJI, SYMBOL = "<num>", "<date>", "<address>", "<emoji>", "<symbol>"
+OPENING_QUOTE, CLOSING_QUOTE, HYPHEN, DASH, ELLIPSIS = "“", "”", "-", "–", "…"
+PLACEHOLDERS = (START, END, UNKNOWN, NUMBER, DATE, ADDRESS)
+MARKS = frozenset((*",;:()/&#$%.*“”-–…", EMOJI, SYMBOL))
+# A sentence has not begun while it holds only these.
+LEADING_MARKS = frozenset((OPENING_QUOTE, CLOSING_QUOTE, DASH, "(", ")", "*", EMOJI, SYMBOL))
+
+MAX_WORD_LENGTH = 48
+
+_SPACE = r"\p{Z}\p{Cc}" + "\u200b\ufeff"
+_ALNUM = r"\p{L}\p{M}\p{N}"
+_LETTERS = r"\p{L}[\p{L}\p{M}" + "\u200c\u200d]*"
+_WORD = rf"{_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*"
+_QUOTES = '"“”„«»‹›`' + APOSTROPHES
+_DASHES = "-‐‑‒–—―"
+
+_is_word = regex.compile(_WORD).fullmatch
+_is_date = regex.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}").match
+
+
+def is_word(text: str) -> bool:
+    return len(text) <= MAX_WORD_LENGTH and (text.isalpha() or _is_word(text) is not None)
+
+
+def _kinds(language: Language) -> dict[str, str]:
+    """The pattern for each kind of piece. The first that matches wins."""
+    # An address runs to the next space, less the punctuation of the sentence around it.
+    rest = rf"(?:[^{_SPACE}]*[{_ALNUM}/])?"
+    name = rf"[{_ALNUM}][{_ALNUM}_.+%-]*"
+    abbreviations = "|".join(word.replace(".", r"\.") for word in language.abbreviations)
+    whole_words = "".join(word.upper() for word in language.always_capital if len(word) == 1)
+    kinds = {
+        "address": rf"(?:{name}(?:@|://)|(?:www|WWW)\.|@[{_ALNUM}_]){rest}",
+        "abbreviation": abbreviations and rf"(?i:{abbreviations})\.",
+        "dotted": r"\p{L}\.(?:\p{L}\.)+",
+        "domain": rf"(?:[{_ALNUM}][{_ALNUM}_-]*\.)+(?:[a-z][a-z]|COM|ORG|NET){rest}",
+        "initial": rf"[^\P{{Lu}}{whole_words}]\.[{_SPACE}]",
+        "ordinal": rf"[0-9][0-9]?\.[{_SPACE}]" if language.ordinal_dot else "",
+        "number": rf"(?:{_LETTERS})?\p{{N}}[{_ALNUM}]*(?:[.,:/-]\p{{N}}[{_ALNUM}]*|['’]s)*",
+        "elision": "|".join(language.elisions)
+        and rf"(?i:{'|'.join(language.elisions)})[{APOSTROPHES}]",
+        "word": _WORD,
+        "emoji": rf"[:;=]-?(?:[()]+|[DPpO/][{_SPACE}])|<3+|\p{{So}}[\p{{So}}\p{{Sk}}\p{{M}}\p{{Cf}}]*",
+        "ellipsis": r"\.\.+|…+",
+        "end": rf"[.!?।؟][^{_ALNUM}{_SPACE}]*[{_SPACE}]|[。！？\n\r]",
+        "mark": rf"(?:[{_DASHES}]+|[^{_ALNUM}{_SPACE}\p{{Cf}}])[ \t]?",
+    }
+    return {kind: pattern for kind, pattern in kinds.items() if pattern}
+
+
+class Tokeniser:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        kinds = _kinds(language)
+        self.pattern = "|".join(f"(?:{pattern})" for pattern in kinds.values())
+        self._scanner = regex.compile("|".join(f"(?P<{k}>{p})" for k, p in kinds.items()))
+
+    def tokens(self, text: str) -> list[tuple[str, str]]:
+        """Each token of a text, with its spelling there if it is a word."""
+        pieces = self._scanner.finditer(text.replace("\n", " \n").replace("\r", " \r"))
+        return [self._token(piece.lastgroup, piece[0]) for piece in pieces]
+
+    def token(self, piece: str) -> tuple[str, str]:
+        """The same for one piece that `pattern` found."""
+        if piece.isalpha():
+            return self._token("word", piece)
+        match = self._scanner.match(piece)
+        return self._token(match.lastgroup if match else None, piece)
+
+    def current_word(self, chunk: str) -> str | None:
+        """The word being typed at the end of a chunk, or None inside a number or an address."""
+        pieces = list(self._scanner.finditer(chunk))
+        if not pieces or pieces[-1].end() < len(chunk) or chunk[-1].isspace():
+            return ""
+        last = pieces[-1]
+        before = pieces[-2] if len(pieces) > 1 and pieces[-2].end() == last.start() else None
+        kind_before = before.lastgroup if before else None
+        if last.lastgroup in ("address", "domain", "number"):
+            return None
+        if last.lastgroup == "word":
+            return last[0]
+        if kind_before in ("address", "domain") or (kind_before == "number" and last[0] in ".,:/"):
+            return None  # It may well go on.
+        if before and kind_before == "word" and last[0] in APOSTROPHES:
+            return before[0] + last[0]
+        return ""
+
+    def _token(self, kind: str | None, piece: str) -> tuple[str, str]:
+        match kind:
+            case "word" | "abbreviation" | "initial":
+                word = piece if kind == "word" else piece[: piece.rindex(".")]
+                return (self.language.fold(word), word) if len(word) <= MAX_WORD_LENGTH else _RARE
+            case "dotted" | "elision":
+                return self.language.fold(piece[:MAX_WORD_LENGTH]), ""
+            case "number":
+                return (DATE if _is_date(piece) else NUMBER), piece
+            case "mark":
+                return _mark(piece), ""
+        return _PLACEHOLDER_OF_KIND.get(kind, SYMBOL), ""
+
+
+_RARE = (UNKNOWN, "")
+_PLACEHOLDER_OF_KIND: dict[str | None, str] = {
+    "address": ADDRESS,
+    "domain": ADDRESS,
+    "ordinal": NUMBER,
+    "emoji": EMOJI,
+    "ellipsis": ELLIPSIS,
+    "end": START,
+}
+
+
+def _mark(piece: str) -> str:
+    """Quotes and dashes are told apart by the space after them, since few people type the shapes."""
+    spaced = piece[-1] in " \t"
+    if piece[0] in _QUOTES:
+        return CLOSING_QUOTE if spaced else OPENING_QUOTE
+    if piece[0] in _DASHES:
+        return HYPHEN if piece in "-‐‑" else DASH
+    return piece[0] if piece[0] in MARKS else SYMBOL
+
+
+@cache
+def get_tokeniser(language: Language) -> Tokeniser:
+    return Tokeniser(language)
