@@ -94,7 +94,7 @@ class AsyncStream:
     """
 
     def __init__(self, client: AsyncClient, options: Options) -> None:
-        self._client = client
+        self.client = client
         self._conversation = Conversation(client, options)
         self._loop = asyncio.get_running_loop()
         self._listener: asyncio.Task[None] | None = None
@@ -157,7 +157,7 @@ class AsyncStream:
             outbox: asyncio.Queue[pb.PredictRequest | None] = asyncio.Queue()
             if not self._conversation.resume(outbox):
                 return
-            call = self._client.stub.Predict(metadata=self._client.metadata)
+            call = self.client.stub.Predict(metadata=self.client.metadata)
             writer = asyncio.create_task(_write(call, outbox))
             error = None
             try:

@@ -92,7 +92,7 @@ class Stream:
     """A typist's stream. If its replica goes away, it reconnects and resends."""
 
     def __init__(self, client: Client, options: Options) -> None:
-        self._client = client
+        self.client = client
         self._conversation = Conversation(client, options)
         self._lock = threading.Lock()
         self._call: grpc.RpcContext | None = None
@@ -145,8 +145,8 @@ class Stream:
                 self._listening = self._conversation.resume(outbox)
                 if not self._listening:
                     return
-                self._call = call = self._client.stub.Predict(
-                    iter(outbox.get, None), metadata=self._client.metadata
+                self._call = call = self.client.stub.Predict(
+                    iter(outbox.get, None), metadata=self.client.metadata
                 )
             error = None
             try:

@@ -1,0 +1,57 @@
+"""A server that lives for one command."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from foreword.errors import ForewordError
+
+_HOST = "127.0.0.1"
+_POLL_SECONDS = 0.05
+_STOP_SECONDS = 10
+# Settings meant for a real server or its clients: another source, more ports, or credentials.
+_NOT_INHERITED = tuple(
+    f"FOREWORD_{name}"
+    for name in ("REDIS", "MODEL", "LISTEN", "WEB", "METRICS", "TOKEN", "JWT", "TLS")
+)
+
+
+@contextmanager
+def private_server(model_file: Path | None) -> Iterator[str]:
+    """Serves a model file, or the starter model, on a free loopback port. Yields the target."""
+    with socket.create_server((_HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-P", "-m", "foreword_cli", "serve", "--listen", f"{_HOST}:{port}"]
+    if model_file:
+        command.append(f"--model-file={model_file}")
+    settings = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
+    with tempfile.TemporaryFile("w+") as log:
+        server = subprocess.Popen(
+            command, env=settings, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        try:
+            while not _is_open(port):
+                if server.poll() is not None:
+                    log.seek(0)
+                    last_words = log.read().strip().rpartition("\n")[2].removeprefix("Error: ")
+                    raise ForewordError(last_words or "The private server stopped as it started.")
+                time.sleep(_POLL_SECONDS)
+            yield f"{_HOST}:{port}"
+        finally:
+            server.terminate()
+            try:
+                server.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                server.kill()
+                server.wait()
+
+
+def _is_open(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((_HOST, port)) == 0

@@ -1,0 +1,113 @@
+"""The figures of a replay, as docs/simulator.md defines them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foreword_simulator.replay import Replay
+from foreword_simulator.streams import Percentiles, ratio
+from foreword_simulator.typist import STANDARD_SLOTS, Transcript
+
+UNNOTICED_WAIT_MS = 20
+_Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Waits:
+    """What the typist sees across a network."""
+
+    round_trip_ms: float
+    pace: float
+    look_ahead: bool
+    within_20_ms: float
+    wait_ms: Percentiles | None
+    wrong_bars: int
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Shares are fractions, and None where there was nothing to count."""
+
+    variants: list[str]
+    model_versions: list[str]
+    messages: int
+    words: int
+    characters: int
+    keys: int
+    taps: int
+    backspaces: int
+    keystroke_savings: float
+    savings_interval: tuple[float, float] | None
+    ceiling: float
+    top1: float | None
+    top3: float | None
+    exact_case: float | None
+    requests: int
+    errors: int
+    first_error: str | None
+    neural: float | None
+    degraded: float | None
+    mean_reply_bytes: float | None
+    latency_ms: Percentiles | None
+    network: Waits | None
+
+
+def measure(replay: Replay) -> Measures:
+    transcripts, tally, habits = replay.transcripts, replay.tally, replay.setup.habits
+    words = [word for transcript in transcripts for word in transcript.words]
+    ranks = [word.rank for word in words if word.rank is not None]
+    taps = [word for word in words if word.tapped_at is not None]
+    characters = sum(len(transcript.message) for transcript in transcripts)
+    keys = sum(transcript.keys for transcript in transcripts)
+    top3 = ratio(sum(rank < STANDARD_SLOTS for rank in ranks), len(words))
+    return Measures(
+        variants=habits.labels(),
+        model_versions=sorted(replay.model_versions),
+        messages=len(transcripts),
+        words=len(words),
+        characters=characters,
+        keys=keys,
+        taps=len(taps),
+        backspaces=sum(word.backspaces for word in words),
+        keystroke_savings=1 - keys / characters,
+        savings_interval=savings_interval(transcripts),
+        ceiling=1 - sum(transcript.fewest_keys for transcript in transcripts) / characters,
+        top1=ratio(ranks.count(0), len(words)),
+        top3=top3 if habits.slots >= STANDARD_SLOTS else None,
+        exact_case=ratio(sum(word.exact_case for word in taps), len(taps)),
+        requests=len(tally.latencies_ms) + tally.errors,
+        errors=tally.errors,
+        first_error=tally.first_error,
+        neural=tally.share(tally.neural),
+        degraded=tally.share(tally.degraded),
+        mean_reply_bytes=tally.share(replay.reply_bytes),
+        latency_ms=Percentiles.of(tally.latencies_ms),
+        network=_waits(replay),
+    )
+
+
+def savings_interval(transcripts: Sequence[Transcript]) -> tuple[float, float] | None:
+    """A 95% interval for a ratio of sums. It samples messages, as their words are related."""
+    if len(transcripts) < 2:
+        return None
+    keys = np.array([transcript.keys for transcript in transcripts])
+    characters = np.array([len(transcript.message) for transcript in transcripts])
+    pressed = keys.sum() / characters.sum()
+    spread = np.std(keys - pressed * characters, ddof=1)
+    margin = _Z_95 * spread / (characters.mean() * math.sqrt(len(transcripts)))
+    return float(1 - pressed - margin), float(1 - pressed + margin)
+
+
+def _waits(replay: Replay) -> Waits | None:
+    if not (network := replay.setup.network):
+        return None
+    return Waits(
+        round_trip_ms=network.round_trip_ms,
+        pace=network.pace,
+        look_ahead=replay.setup.options.get("look_ahead", False),
+        within_20_ms=float(np.mean(np.asarray(replay.waits_ms) <= UNNOTICED_WAIT_MS)),
+        wait_ms=Percentiles.of(replay.waits_ms),
+        wrong_bars=replay.wrong_bars,
+    )

@@ -1,0 +1,133 @@
+"""Results as tables: for the terminal, the report and a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tabulate import tabulate
+
+from foreword.files import replacing
+from foreword_simulator.load import LoadResult
+from foreword_simulator.measures import UNNOTICED_WAIT_MS, Measures
+from foreword_simulator.streams import Percentiles
+from foreword_simulator.study import Study
+
+_NOTHING = "–"
+_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def percent(share: float | None) -> str:
+    return _NOTHING if share is None else f"{share:.1%}"
+
+
+def _times(times: Percentiles | None, *names: str) -> str:
+    return " / ".join(f"{getattr(times, name):.2f}" for name in names) if times else _NOTHING
+
+
+def _interval(measures: Measures) -> str:
+    return " to ".join(map(percent, measures.savings_interval or [None]))
+
+
+def _columns(studies: Sequence[Study]) -> list[tuple[str, Measures]]:
+    columns = []
+    for study in studies:
+        if study.without_profile:
+            columns.append((f"{study.name}, no profile", study.without_profile))
+            columns.append((f"{study.name}, learning", study.measures))
+        else:
+            columns.append((study.name, study.measures))
+    return columns
+
+
+def measures_table(studies: Sequence[Study]) -> list[list[str]]:
+    """A heading, then a row for each measure that has something to say."""
+    names, columns = zip(*_columns(studies), strict=True)
+    rows = [["", *names]]
+
+    def add(label: str, cell: Callable[[Measures], str]) -> None:
+        rows.append([label, *map(cell, columns)])
+
+    add("Keystroke savings", lambda m: percent(m.keystroke_savings))
+    add("95% interval", _interval)
+    add("Ceiling", lambda m: percent(m.ceiling))
+    add("Top-1", lambda m: percent(m.top1))
+    add("Top-3", lambda m: percent(m.top3))
+    add("Taps in the exact case", lambda m: percent(m.exact_case))
+    add("Messages / words", lambda m: f"{m.messages:,} / {m.words:,}")
+    add("Keys / characters", lambda m: f"{m.keys:,} / {m.characters:,}")
+    if any(m.backspaces for m in columns):
+        add("Backspaces", lambda m: f"{m.backspaces:,}")
+    add("Latency p50 / p95 / p99, ms", lambda m: _times(m.latency_ms, "p50", "p95", "p99"))
+    if any(m.neural or m.degraded for m in columns):
+        add("Neural answers", lambda m: percent(m.neural))
+        add("Degraded answers", lambda m: percent(m.degraded))
+    if waits := [m.network for m in columns if m.network]:
+        prompt = (percent(w.within_20_ms) for w in waits)
+        rows.append([f"Bars within {UNNOTICED_WAIT_MS} ms", *prompt])
+        rows.append(["Wait mean / p95, ms", *(_times(w.wait_ms, "mean", "p95") for w in waits)])
+        if any(w.wrong_bars for w in waits):
+            rows.append(["Bars foreseen wrongly", *(f"{w.wrong_bars:,}" for w in waits)])
+        add("Mean reply, bytes", lambda m: f"{m.mean_reply_bytes or 0:,.0f}")
+    add("Errors", lambda m: f"{m.errors:,}")
+    return rows
+
+
+def notes(studies: Sequence[Study]) -> list[str]:
+    """What a reader must know before quoting the table."""
+    measures = studies[0].measures
+    found = [f"Not the standard measure; {variant}." for variant in measures.variants]
+    if waits := measures.network:
+        found.append(
+            f"Waits are modelled for a round trip of {waits.round_trip_ms:g} ms at "
+            f"{waits.pace:g} keys a second, with{'' if waits.look_ahead else 'out'} look-ahead."
+        )
+    for study in studies:
+        if before := study.without_profile:
+            gain = 100 * (study.measures.keystroke_savings - before.keystroke_savings)
+            found.append(f"Learning changes the savings of {study.name} by {gain:+.1f} points.")
+    return found
+
+
+def load_table(steps: Sequence[LoadResult]) -> list[list[str]]:
+    """A heading, then a row for each load."""
+    columns: dict[str, Callable[[LoadResult], str]] = {
+        "Typists": lambda s: f"{s.typists:,}",
+        "Offered/s": lambda s: f"{s.offered_rate:,.0f}" if s.offered_rate else _NOTHING,
+        "Achieved/s": lambda s: f"{s.achieved_rate:,.0f}",
+        "p50 ms": lambda s: _times(s.latency_ms, "p50"),
+        "p90 ms": lambda s: _times(s.latency_ms, "p90"),
+        "p95 ms": lambda s: _times(s.latency_ms, "p95"),
+        "p99 ms": lambda s: _times(s.latency_ms, "p99"),
+        "Errors": lambda s: f"{s.errors:,}",
+    }
+    if any(step.neural or step.degraded for step in steps):
+        columns["Neural"] = lambda s: percent(s.neural)
+        columns["Degraded"] = lambda s: percent(s.degraded)
+    columns["Generator CPU"] = lambda s: f"{s.generator_cpu:.0%}" + " (limit)" * s.generator_limited
+    return [list(columns), *([cell(step) for cell in columns.values()] for step in steps)]
+
+
+def as_text(table: list[list[str]]) -> str:
+    alignment = ["left"] + ["right"] * (len(table[0]) - 1)
+    return tabulate(table, "firstrow", disable_numparse=True, colalign=alignment)
+
+
+def write_csv(path: Path, studies: Sequence[Study]) -> None:
+    """A row for each message and model. The byte order mark tells Excel that it is UTF-8."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["model", "message", "characters", "keys", "savings", "words", "taps"])
+    for study in studies:
+        for typed in study.replay.transcripts:
+            size = len(typed.message)
+            taps = sum(word.tapped_at is not None for word in typed.words)
+            counts = [size, typed.keys, f"{1 - typed.keys / size:.4f}", len(typed.words), taps]
+            writer.writerow([_inert(study.name), _inert(typed.message), *counts])
+    with replacing(path) as file:
+        file.write(text.getvalue().encode("utf-8-sig"))
+
+
+def _inert(cell: str) -> str:
+    """Keeps a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_SIGNS) else cell

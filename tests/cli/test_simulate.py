@@ -1,0 +1,103 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from foreword.v1.predictor_pb2 import Error
+from foreword_cli.main import main
+from foreword_simulator.messages import read_messages
+from tests.scripted import dead_target, serving
+
+
+@pytest.fixture
+def service():
+    with serving() as scripted:
+        yield scripted
+
+
+@pytest.fixture(autouse=True)
+def messages(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "m.txt").write_text("thanks to you\n=1+1\n")
+
+
+def simulate(*arguments, **environment):
+    return CliRunner().invoke(main, ["simulate", *arguments], env=environment)
+
+
+def test_json_has_the_measures_as_fractions(service):
+    service.token = "sesame"
+    run = simulate("m.txt", "--json", FOREWORD_TARGET=service.target, FOREWORD_TOKEN="sesame")
+    found = json.loads(run.stdout)
+    assert found["keystroke_savings"] == pytest.approx(1 - 10 / 17)
+    assert (found["top1"], found["top3"], found["variants"]) == (0, 2 / 3, [])
+
+
+def test_the_table_sets_models_side_by_side_and_labels_a_kinder_variant(service):
+    run = simulate("m.txt", "--target", service.target, "--compare", "reversed", "--slots", "4")
+    assert run.stdout.split()[:2] == ["default", "reversed"]
+    assert "kinder: 4 slots" in run.stdout
+
+
+def test_the_csv_has_a_row_a_message_and_no_formula(service, tmp_path):
+    simulate("m.txt", "--target", service.target, "--csv", "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["message"], row["keys"]) for row in rows] == [
+        ("thanks to you", "6"),
+        ("'=1+1", "4"),
+    ]
+
+
+def test_load_passes_its_options_on(service):
+    load = ["--load", "--typists", "2", "--pace", "8", "--seconds", "0.25", "--deadline-ms", "7"]
+    found = json.loads(simulate("--target", service.target, *load, "--json").stdout)
+    assert (found["offered_rate"], found["answers"]) == (16, 4)
+    assert {request.deadline_ms for request in service.requests} == {7}
+
+
+def test_failed_requests_fail_the_command_after_its_results(service):
+    service.before_reply = lambda request, _: request.text == "t" and Error(code=3, message="No.")
+    run = simulate("m.txt", "--target", service.target, "--json")
+    assert (run.exit_code, json.loads(run.stdout)["errors"]) == (1, 1)
+
+
+def test_a_dead_target_gets_one_line():
+    with dead_target() as target:
+        run = simulate("m.txt", "--target", target)
+    assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
+    assert target in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("m.txt --learn", "--learn needs the --target"),
+        ("--model de", "--model needs the --target"),
+        ("--load --csv out.csv", "--csv does not go with --load"),
+        ("--pace 0", "only with --load"),
+        ("--sloppy nan", "not a number"),
+        ("m.txt --csv m.txt", "would be overwritten"),
+        ("--report missing/out.html", "no folder missing"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_work(arguments, advice):
+    run = simulate(*arguments.split())
+    assert run.exit_code == 2
+    assert advice in run.stderr
+
+
+def test_a_damaged_model_file_gets_the_private_servers_own_line():
+    run = simulate("--model-file", "m.txt")
+    assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
+    assert "m.txt" in run.stderr
+
+
+@pytest.mark.full
+def test_with_no_arguments_the_samples_are_typed_on_the_starter_model():
+    command = [sys.executable, "-m", "foreword_cli", "simulate", "--json"]
+    found = json.loads(subprocess.check_output(command))
+    assert (found["model"], found["messages"]) == ("starter", len(read_messages()))
+    assert 0.45 < found["keystroke_savings"] < found["ceiling"]
