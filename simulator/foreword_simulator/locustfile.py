@@ -5,8 +5,10 @@
 See docs/simulator.md. Importing locust patches the whole process, so nothing imports this file.
 """
 
+import itertools
 import random
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,24 +31,30 @@ grpc.experimental.gevent.init_gevent()
 
 _RHYTHM = 4  # The shape of the gamma distribution of gaps: their deviation is half their mean.
 _SETTLE_SECONDS = 1.0
+# Each connection ties up one of the ten threads in gevent's pool. With more, replies would wait
+# hundreds of milliseconds for a thread.
+_CONNECTIONS = 8
+
+
+@cache
+def _client(number: int, target: str, environment: Environment) -> Client:
+    options: Any = environment.parsed_options
+    return Client(
+        target, token=options.token, tls=options.tls, tls_ca=options.tls_ca, model=options.model
+    )
 
 
 class Typist(User):
     host = DEFAULT_TARGET
     messages: list[str]
     meter = Meter()
+    _arrivals = itertools.count()
 
     @task
     def type_on(self) -> None:
         options = self.environment.parsed_options
-        client = Client(
-            self.host,
-            token=options.token,
-            tls=options.tls,
-            tls_ca=options.tls_ca,
-            model=options.model,
-        )
-        with client, client.stream() as stream:
+        connection = next(self._arrivals) % _CONNECTIONS
+        with _client(connection, self.host, self.environment).stream() as stream:
             due = time.perf_counter()
             for text in keystrokes(self.messages, random.randrange(len(self.messages))):
                 # Locust never makes up a missed send. Timing from when a key was due does.
