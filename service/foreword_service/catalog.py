@@ -1,0 +1,72 @@
+"""The models that a worker holds, by name."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from foreword.errors import UnknownModelError
+from foreword.model.file import ModelFile
+from foreword.model.ngrams import NgramModel
+from foreword.model.store import Store
+from foreword.ranking.ranker import Ranker
+from foreword.ranking.types import Policy
+from foreword.v1.predictor_pb2 import ModelInfo
+from foreword_service.logs import log
+
+
+class Served(NamedTuple):
+    ranker: Ranker
+    store: Store
+
+    @classmethod
+    def prepare(cls, store: Store, policy: Policy) -> "Served":
+        return cls(Ranker(NgramModel(store.header), policy), store)
+
+
+class Catalog:
+    """By itself, the embedded store's: a fixed set of models."""
+
+    def __init__(self) -> None:
+        self.models: dict[str, Served] = {}
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, Path], policy: Policy) -> "Catalog":
+        catalog = cls()
+        for name, path in files.items():
+            catalog._serve(name, Served.prepare(ModelFile(path), policy))
+        return catalog
+
+    @property
+    def whole(self) -> bool:
+        """Whether full answers can be given."""
+        return bool(self.models)
+
+    async def get(self, name: str) -> Served:
+        return self.models.get(name) or await self._missing(name)
+
+    async def describe(self) -> list[ModelInfo]:
+        return [
+            ModelInfo(
+                name=name,
+                version=store.version,
+                language=ranker.model.description.language,
+                order=ranker.model.description.order,
+                has_block_list=ranker.language.has_block_list,
+            )
+            for name, (ranker, store) in sorted(self.models.items())
+        ]
+
+    async def close(self) -> None:
+        self.models = {}
+
+    async def _missing(self, name: str) -> Served:
+        # The name is not repeated: a careless client may have put anything in that field.
+        if self.models:
+            raise UnknownModelError(
+                f"No model has that name; this service has {', '.join(sorted(self.models))}."
+            )
+        raise UnknownModelError("No model is published; publish one with `foreword load`.")
+
+    def _serve(self, name: str, served: Served) -> None:
+        self.models[name] = served
+        log.info("model ready", model=name, version=served.store.version)

@@ -1,0 +1,68 @@
+"""An operator's lists: words to block or allow, shorthand, and tokens."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from foreword.errors import ForewordError
+from foreword.reading import read_lines
+from foreword.text import MAX_WORD_LENGTH
+
+_SEPARATOR = re.compile(r"\s*[,;\t]\s*")
+_SHORTHAND_HEADER = re.compile(r"short(hand|[ _]?form)?|abbreviation", re.IGNORECASE)
+
+
+def read_words(paths: Iterable[Path]) -> list[str]:
+    words = []
+    for path in paths:
+        for number, cells in _rows(path):
+            if len(cells) > 1 or len(cells[0]) > MAX_WORD_LENGTH:
+                raise ForewordError(f"{path}, line {number}: put one word on each line.")
+            words.append(cells[0])
+    return words
+
+
+def read_shorthand(paths: Iterable[Path]) -> dict[str, str]:
+    table = {}
+    for path in paths:
+        for place, (number, cells) in enumerate(_rows(path)):
+            if place == 0 and _SHORTHAND_HEADER.fullmatch(cells[0]):
+                continue
+            pair = cells[0].split(maxsplit=1) if len(cells) == 1 else cells
+            if len(pair) != 2 or len(pair[0].split()) > 1:
+                raise ForewordError(
+                    f"{path}, line {number}: write one short form, then a space, a comma or a tab, "
+                    "then its full form, in quotes if that has a comma."
+                )
+            table[pair[0]] = pair[1]
+    return table
+
+
+def read_tokens(paths: Iterable[Path]) -> list[str]:
+    tokens = []
+    for path in paths:
+        if not (found := [line for _, line in _lines(path)]):
+            raise ForewordError(f"{path} holds no token.")
+        tokens += found
+    return tokens
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_lines(path), 1):
+        if (line := line.strip()) and not line.startswith("#"):
+            yield number, line
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The filled cells of each line, as a spreadsheet may have saved them."""
+    for number, line in _lines(path):
+        separator = _SEPARATOR.search(line)
+        delimiter = (separator[0].strip() or "\t") if separator else ","
+        try:
+            row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        except csv.Error as error:
+            raise ForewordError(f"{path}, line {number}: {error}.") from error
+        cells = [" ".join(cell.split()) for cell in row if cell.strip()]
+        if cells and cells != ["sep="]:  # Excel's hint.
+            yield number, cells

@@ -1,0 +1,182 @@
+"""The gRPC face of the service."""
+
+from collections.abc import AsyncIterable, Awaitable, Callable
+from time import perf_counter
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from grpc_health.v1 import health, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
+
+from foreword.client.errors import AccessDeniedError
+from foreword.errors import ForewordError, InvalidRequestError
+from foreword.v1 import predictor_pb2 as pb
+from foreword_service.answers import Answerer
+from foreword_service.callers import COST_SHIFT, Caller
+from foreword_service.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.streams import Context, Stream, Streams
+
+SERVICE = "foreword.v1.PredictorService"
+
+# docs/operations.md gives the reasons.
+SERVER_OPTIONS = [
+    ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+    ("grpc.keepalive_time_ms", 120_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+    ("grpc.http2.max_ping_strikes", 0),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.max_connection_idle_ms", 300_000),
+    ("grpc.max_connection_age_ms", 1_800_000),
+    ("grpc.max_connection_age_grace_ms", 60_000),
+    # Calls wait here for their turn, and by default gRPC begins to cancel them at 1,000.
+    ("grpc.server.max_pending_requests", 10_000),
+    ("grpc.server.max_pending_requests_hard_limit", 20_000),
+]
+
+Request = TypeVar("Request", bound=Message)
+
+
+class Predictor:
+    """Requests arrive as bytes, so that one that cannot be parsed does not end its stream."""
+
+    def __init__(self, answerer: Answerer, guard: Guard, streams: Streams) -> None:
+        self._answerer = answerer
+        self._guard = guard
+        self._streams = streams
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        unary: dict[str, tuple[type[Message], Callable[[Any], Awaitable[Message]]]] = {
+            "Suggest": (pb.PredictRequest, self._answerer.answer),
+            "ListModels": (pb.ListModelsRequest, self._list_models),
+        }
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]]
+        handlers = {"Predict": grpc.stream_stream_rpc_method_handler(self._predict)}
+        for method, (kind, handle) in unary.items():
+            handlers[method] = grpc.unary_unary_rpc_method_handler(
+                self._unary(method, kind, handle)
+            )
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
+
+    async def _list_models(self, _: pb.ListModelsRequest) -> pb.ListModelsResponse:
+        return pb.ListModelsResponse(models=await self._answerer.catalog.describe())
+
+    def _unary(
+        self, method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]
+    ) -> Callable[[bytes, Context], Awaitable[bytes]]:
+        async def call(data: bytes, context: Context) -> bytes:
+            async def read() -> Request:
+                return _parse(kind, data)
+
+            try:
+                reply = await self._guard.call(
+                    method, _authorization(context), context.peer(), read, handle
+                )
+            except RefusedError as refused:
+                context.set_code(refused.status.code)
+                context.set_details(refused.status.message)
+                return b""
+            return reply.SerializeToString()
+
+        return call
+
+    async def _predict(self, _: object, context: Context) -> None:
+        try:
+            grant = self._guard.tokens.check(_authorization(context))
+            stream = self._streams.open(context, grant.expires)
+        except ForewordError as error:
+            status = self._guard.refusal("Predict", error)
+            context.set_code(status.code)
+            context.set_details(status.message)
+            return
+        caller = self._guard.caller(grant, context.peer())
+        caller.streams += 1
+        try:
+            await self._converse(stream, caller)
+        except grpc.aio.InternalError:
+            pass  # The client left while a reply was on its way.
+        finally:
+            caller.streams -= 1
+            self._streams.close(stream)
+
+    async def _converse(self, stream: Stream, caller: Caller) -> None:
+        """The loop of every keystroke. Reading only after writing is the back-pressure."""
+        context = stream.context
+        read, write, end_of_stream = context.read, context.write, grpc.aio.EOF
+        answer, count = self._answerer.answer, self._guard.metrics.predicted
+        while (data := await read()) is not end_of_stream and not stream.ending:
+            stream.answering, stream.quiet_seconds = True, 0
+            cost = 1 + (len(data) >> COST_SHIFT)
+            caller.credit -= cost
+            if caller.credit < 0:
+                await caller.turn(cost)
+            started, request = perf_counter(), None
+            try:
+                request = _parse(pb.PredictRequest, data)
+                reply = await answer(request)
+                count("Predict", reply, perf_counter() - started)
+            except Exception as error:
+                status = self._guard.refusal("Predict", error)
+                reply = pb.PredictResponse(
+                    sequence=request.sequence if request else 0,
+                    error=pb.Error(code=status.number, message=status.message),
+                )
+            data = request = None  # An idle stream would hold a long text until its next one.
+            await write(reply.SerializeToString())
+            stream.answering = False
+            if stream.ending:
+                context.set_code(stream.ending[0])
+                context.set_details(stream.ending[1])
+                return
+
+
+def _parse(kind: type[Request], data: bytes) -> Request:
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        raise InvalidRequestError(
+            f"The request is not a {kind.__name__}, or its text is not valid UTF-8."
+        ) from None
+
+
+def _authorization(context: Context) -> str | None:
+    metadata: Any = context.invocation_metadata() or ()
+    return next((value for key, value in metadata if key == "authorization"), None)
+
+
+async def _demand_token(guard: Guard, context: Context) -> None:
+    try:
+        guard.tokens.check(_authorization(context))
+    except AccessDeniedError as error:
+        await context.abort(grpc.StatusCode.UNAUTHENTICATED, str(error))
+
+
+class Health(health.aio.HealthServicer):
+    """`Check` is open to probes, which cannot send a token. `Watch` holds a stream, so is not."""
+
+    def __init__(self, guard: Guard) -> None:
+        super().__init__()
+        self._guard = guard
+
+    async def Watch(self, request: Any, context: Context) -> None:
+        await _demand_token(self._guard, context)
+        await super().Watch(request, context)
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        health_pb2_grpc.add_HealthServicer_to_server(self, server)
+
+
+class Reflection(reflection.aio.ReflectionServicer):
+    def __init__(self, guard: Guard) -> None:
+        super().__init__([SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME])
+        self._guard = guard
+
+    async def ServerReflectionInfo(self, requests: AsyncIterable[Any], context: Context) -> Any:
+        await _demand_token(self._guard, context)
+        replies: Any = super().ServerReflectionInfo(requests, context)
+        async for reply in replies:
+            await context.write(reply)
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        reflection_pb2_grpc.add_ServerReflectionServicer_to_server(self, server)  # type: ignore[no-untyped-call]

@@ -1,0 +1,155 @@
+"""One serving process: one event loop, and every listener."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import grpc
+import uvloop
+from grpc_health.v1.health_pb2 import HealthCheckResponse
+
+from foreword_service.answers import Answerer
+from foreword_service.catalog import Catalog
+from foreword_service.garbage import collect_forever
+from foreword_service.guard import Guard
+from foreword_service.listeners import Listener, Tls, in_use
+from foreword_service.logs import log
+from foreword_service.metrics import Metrics, Tally
+from foreword_service.redis_catalog import RedisCatalog
+from foreword_service.rpc import SERVER_OPTIONS, SERVICE, Health, Predictor, Reflection
+from foreword_service.settings import Settings
+from foreword_service.streams import Streams
+from foreword_service.tokens import Tokens
+
+if TYPE_CHECKING:
+    from aiohttp.web import Application
+
+GRACE_SECONDS = 2
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is checked and settled once, for all the workers."""
+
+    settings: Settings
+    listeners: dict[str, Listener]
+    tls: Tls | None
+    tokens: Tokens
+    tally: Tally
+
+
+def work(plan: Plan, number: int, on_ready: Callable[[], None], parent: int | None = None) -> None:
+    """Serves until a signal says to stop, or the process `parent` is gone."""
+    uvloop.run(_Worker(plan, number, parent).run(on_ready))
+
+
+class _Worker:
+    def __init__(self, plan: Plan, number: int, parent: int | None) -> None:
+        self._plan = plan
+        self._parent = parent
+        self._guard = Guard(plan.tokens, plan.settings.limits, Metrics(plan.tally, number))
+        self._streams = Streams(plan.settings.limits, self._guard.metrics)
+        self._stop = asyncio.Event()
+        self._told: dict[str, int] = {}
+
+    async def run(self, on_ready: Callable[[], None]) -> None:
+        async with AsyncExitStack() as self._stack:
+            self._catalog = await self._open_catalog()
+            answerer = Answerer(self._catalog)
+            loop = asyncio.get_running_loop()
+            for stop_signal in STOP_SIGNALS:
+                loop.add_signal_handler(stop_signal, self._stop.set)
+            await self._serve_http(answerer)
+            await self._serve_grpc(answerer)
+            self._stack.callback(asyncio.create_task(collect_forever()).cancel)
+            on_ready()
+            await self._keep_house()
+            log.info("stopping")
+
+    async def _open_catalog(self) -> Catalog:
+        settings = self._plan.settings
+        if not settings.redis:
+            return Catalog.from_files(settings.model_files, settings.policy)
+        timeout = settings.redis_timeout_ms / 1000
+        catalog = RedisCatalog(settings.redis, settings.policy, timeout, settings.only)
+        self._stack.push_async_callback(catalog.close)
+        await catalog.start()
+        return catalog
+
+    def _is_ready(self) -> bool:
+        """Redis being down leaves it ready: else every replica would leave service together."""
+        return bool(self._catalog.models) and not self._stop.is_set()
+
+    async def _serve_grpc(self, answerer: Answerer) -> None:
+        plan, listener = self._plan, self._plan.listeners["grpc"]
+        shared = plan.settings.workers > 1
+        server = grpc.aio.server(options=[*SERVER_OPTIONS, ("grpc.so_reuseport", int(shared))])
+        self._health = Health(self._guard)
+        self._health.add_to(server)
+        Reflection(self._guard).add_to(server)
+        Predictor(answerer, self._guard, self._streams).add_to(server)
+        await self._tell_health()
+        listener.socket.close()
+        try:
+            if plan.tls:
+                server.add_secure_port(listener.address, plan.tls.credentials())
+            else:
+                server.add_insecure_port(listener.address)
+        except RuntimeError as error:
+            raise in_use(listener.flag, listener.address) from error
+        await server.start()
+
+        async def drain() -> None:
+            await self._health.enter_graceful_shutdown()
+            # The port closes first, so that a client whose stream ends goes to another replica.
+            stopping = asyncio.create_task(server.stop(GRACE_SECONDS))
+            await asyncio.sleep(0.01)
+            self._streams.drain()
+            await stopping
+
+        self._stack.push_async_callback(drain)
+
+    async def _serve_http(self, answerer: Answerer) -> None:
+        listeners = self._plan.listeners
+        if "metrics" in listeners:
+            from foreword_service.monitoring import create_monitor
+
+            monitor = create_monitor(self._guard, self._catalog, self._is_ready)
+            await self._serve_app(monitor, listeners["metrics"])
+
+    async def _serve_app(self, app: "Application", listener: Listener) -> None:
+        from aiohttp.web import AppRunner, SockSite
+
+        runner = AppRunner(app, access_log=None, shutdown_timeout=GRACE_SECONDS / 2)
+        await runner.setup()
+        self._stack.push_async_callback(runner.cleanup)
+        tls = self._plan.tls
+        try:
+            await SockSite(
+                runner, listener.socket, ssl_context=tls.context if tls else None
+            ).start()
+        except OSError as error:
+            raise in_use(listener.flag, listener.address) from error
+
+    async def _keep_house(self) -> None:
+        while self._parent in (None, os.getppid()):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await self._stop.wait()
+                    return
+            self._streams.sweep()
+            self._guard.sweep()
+            await self._tell_health()
+
+    async def _tell_health(self) -> None:
+        ready = self._is_ready()
+        for name, well in (("", ready), (SERVICE, ready), ("store", self._catalog.whole)):
+            status = HealthCheckResponse.SERVING if well else HealthCheckResponse.NOT_SERVING
+            if self._told.get(name) != status:
+                self._told[name] = status
+                await self._health.set(name, status)
