@@ -24,7 +24,10 @@ def choose_column(
         raise ForewordError(f"{file} has no column {wanted!r}: give --column one of {listing}")
     texts = [[cell for cell in sample if isinstance(cell, str) and cell] for sample in samples]
     prose = [at for at, cells in enumerate(texts) if 3 * sum(map(_is_prose, cells)) > len(cells)]
-    found = prose or [at for at, cells in enumerate(texts) if any(map(_LETTER.search, cells))]
+    # With no prose in sight, a column that is empty so far may be the one.
+    lettered = [at for at, cells in enumerate(texts) if any(map(_LETTER.search, cells))]
+    empty = [at for at, sample in enumerate(samples) if names[at] and all(map(_is_blank, sample))]
+    found = prose or lettered + empty
     if len(found) != 1:
         raise ForewordError(f"{file} has the columns {listing}: choose the text with --column")
     return found[0]
@@ -36,6 +39,10 @@ def find_name(names: Sequence[str], wanted: str) -> int | None:
         return names.index(wanted)
     plain = [name.strip().casefold() for name in names]
     return plain.index(wanted.casefold()) if wanted.casefold() in plain else None
+
+
+def _is_blank(cell: object) -> bool:
+    return cell is None or cell == ""
 
 
 def _is_prose(cell: str) -> bool:

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from foreword.errors import ForewordError
 from foreword_loader.corpus.columns import choose_column, find_name
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_CELL_CHARACTERS = 100_000_000
 
@@ -25,7 +28,7 @@ class _Dialect:
     quoting: bool = True
     escape: str | None = None
 
-    def reader(self, lines: Iterable[str]) -> "csv.Reader":
+    def reader(self, lines: Iterable[str]) -> "Reader":
         return csv.reader(
             lines,
             delimiter=self.delimiter,
@@ -54,7 +57,9 @@ def delimited_cells(text: TextIO, name: str, column: str | None) -> Iterator[str
     start = 0 if header_at is None else header_at + 1
     names = [str(n + 1) for n in range(width)] if header_at is None else sample[header_at]
     width = len(names)
-    columns = [[row[at] for row in sample[start:] if at < len(row)] for at in range(width)]
+    columns = [
+        [row[at] for row in sample[start:_SAMPLE_ROWS] if at < len(row)] for at in range(width)
+    ]
     if column is None and not any(columns):
         return
     position = choose_column(names, columns, column, name) if column or width > 1 else 0
@@ -82,34 +87,46 @@ def _sniff(head: list[str]) -> tuple[_Dialect, list[list[str]], int]:
 
     `csv.Sniffer` will not do: the commas and quotes of prose mislead it.
     """
+    text = "".join(head)
     best, best_share = None, 0.5
     for dialect in _DIALECTS:
+        if dialect.delimiter not in text or best_share == 1:
+            continue
         rows, is_sound = _sample(dialect, head)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        for width, count in widths.most_common(1):
+        for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
             share = count / len(rows) * (1 if is_sound else 0.9)
-            # In a single column of prose, commas are followed by spaces, and the header has none.
-            is_prose = len(rows[0]) == 1 and not any(map(_is_header, rows[1:_TITLE_ROWS]))
-            if share > best_share and not (is_prose and _is_header(rows[0])):
+            if share > best_share and not _is_one_column(rows, dialect.delimiter, text):
                 best, best_share = (dialect, rows, width), share
     if best:
         return best
     rows, is_sound = _sample(_Dialect(","), head)
-    if len(rows) and len(rows[0]) > 1 and _is_header(rows[0]):
-        return _Dialect(","), rows, len(rows[0])
+    if rows and len(rows[0]) > 1 and _is_header(rows[0]) and not _is_one_column(rows, ",", text):
+        return _Dialect(","), rows, len(rows[0])  # A table with faults, which reading will name.
     dialect = _Dialect(",") if is_sound else _Dialect("\t", quoting=False)
     return dialect, _sample(dialect, head)[0], 1
 
 
+def _is_one_column(rows: list[list[str]], delimiter: str, text: str) -> bool:
+    """Whether a delimiter is only the punctuation of prose, which some rows lack."""
+    if len(rows[0]) == 1 and _is_header(rows[0]):
+        return not any(len(row) > 1 and _is_header(row) for row in rows[1:_TITLE_ROWS])
+    is_spaced = text.count(delimiter + " ") > 0.9 * text.count(delimiter)
+    return is_spaced and any(len(row) == 1 for row in rows)
+
+
 def _sample(dialect: _Dialect, head: list[str]) -> tuple[list[list[str]], bool]:
-    """The first rows that are not empty, and whether their quoting is sound."""
+    """The rows that are not empty, and whether their quoting is sound."""
     rows: list[list[str]] = []
     reader = dialect.reader(head)
     try:
-        rows.extend(islice(filter(any, reader), _SAMPLE_ROWS))
+        rows.extend(filter(any, reader))
     except csv.Error:
         # A full sample may just have ended inside a cell.
         return rows, reader.line_num == len(head) and sum(map(len, head)) >= _SAMPLE_CHARACTERS
+    if dialect.delimiter == "\t" and dialect.quoting:
+        # A writer that quotes would have put quotes round any cell that holds one.
+        text = "".join(head)
+        return rows, '"' not in text or bool(re.search('(?m)(^|\t)"', text))
     return rows, True
 
 

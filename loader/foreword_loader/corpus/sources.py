@@ -66,7 +66,7 @@ def _sources_at(path: str, patterns: Sequence[str]) -> Iterator[Source]:
         yield Source(name_of(path), None, 1.0, path)
     elif Path(path).is_dir():
         for file in files_under(Path(path)):
-            if _is_chosen(file.as_posix(), patterns):
+            if _is_chosen(file.relative_to(path).as_posix(), patterns):
                 yield from _sources_in(file, ())
             elif _is_zip(file) or _is_tar(file):
                 yield from _sources_in(file, patterns)

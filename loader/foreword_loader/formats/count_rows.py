@@ -18,6 +18,7 @@ from foreword_loader.parquet import is_parquet, scan_parquet
 _SAMPLE_ROWS = 10_000
 _TITLE_ROWS = 10
 _NUMBER = r"^\s*[-+]?\.?\d[\d.,eE+-]*\s*$"
+_LABEL = re.compile(r"[^\W\d](?:[\w().-]| (?!\d))*")
 _MISSING = {"", "na", "nan", "null", "none", "inf"}
 
 # Column names, in lower case and without punctuation. The best name for the count comes first.
@@ -134,7 +135,7 @@ def _separator(lines: pl.Series) -> str:
 
 def _with_cells(block: pl.DataFrame, separator: str) -> pl.DataFrame:
     """Splits lines, which no n-gram spans, into `cells`. Rows of empty cells are left out."""
-    lines = block["line"].str.strip_chars_start("\ufeff")
+    lines = block["line"].str.strip_chars_start("\ufeff").str.replace_all("\0", "", literal=True)
     if separator == " ":
         return block.with_columns(cells=lines.str.extract_all("[^ \t]+"))
     cells = _unquoted_cells(lines, separator)
@@ -172,7 +173,9 @@ def _find_header(rows: list[list[str]]) -> int | None:
         familiar = any(pattern.fullmatch(_plain(cell)) for pattern in _COUNT_NAMES for cell in row)
         if familiar and any(map(names_words, row)):
             return at
-        if len(row) > 1 and (familiar or (at == 0 and _plain(row[-1]) not in _MISSING)):
+        # A first row with a bad count must not pass for a header.
+        is_name = _LABEL.fullmatch(row[-1].strip()) and _plain(row[-1]) not in _MISSING
+        if len(row) > 1 and (familiar or (at == 0 and is_name)):
             header_at = at
     return header_at
 
@@ -185,10 +188,12 @@ def _numeric_share(table: pl.DataFrame, at: int) -> float:
 def _unnamed_columns(table: pl.DataFrame, name: str) -> tuple[pl.Expr, pl.Expr]:
     """With no header, the count is the last cell or the first, and the others are words."""
     cells = pl.col("cells")
-    if _numeric_share(table, 0) > _numeric_share(table, -1):
+    last = -2 if (table["cells"].list.last() == "").all() else -1  # Lines may end in a separator.
+    if _numeric_share(table, 0) > _numeric_share(table, last):
         words, count = cells.list.slice(1), cells.list.first()
     else:
-        words, count = cells.list.head(cells.list.len() - 1), cells.list.last()
+        words = cells.list.head((cells.list.len().cast(pl.Int64) + last).clip(0))
+        count = cells.list.get(last, null_on_oob=True)
     # A column of years or row numbers must not pass for words.
     others = table.select(cells=words).sample(min(len(table), _SAMPLE_ROWS), seed=0)
     if len(table) >= _TITLE_ROWS and any(_numeric_share(others, at) == 1 for at in (0, -1)):

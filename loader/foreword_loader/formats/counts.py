@@ -25,8 +25,11 @@ def parse_counts(streams: Iterable[tuple[io.BufferedReader, str]], name: str) ->
     word_type = pl.Categorical(pl.Categories.random())
     parts: dict[int, list[pl.DataFrame]] = defaultdict(list)
     for stream, file_name in streams:
-        for rows in count_rows(stream, file_name):
-            for (n,), ngrams in _checked(rows, file_name).group_by("order"):
+        counted = 0.0
+        for unchecked in count_rows(stream, file_name):
+            rows = _checked(unchecked, file_name, counted)
+            counted += float(rows["count"].sum())
+            for (n,), ngrams in rows.group_by("order"):
                 words = pl.col("words").list.to_struct(fields=word_columns(n)).struct.unnest()
                 parts[n].append(ngrams.select(words.cast(word_type), "count"))
     if not parts:
@@ -58,7 +61,7 @@ def _parts(folder: Path) -> list[Path]:
     return files
 
 
-def _checked(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+def _checked(rows: pl.DataFrame, name: str, counted_before: float) -> pl.DataFrame:
     """The `words`, their number as `order`, and the `count` of each row that counts."""
     text = pl.col("count").fill_null("").str.strip_chars()
     ngram = (
@@ -82,6 +85,13 @@ def _checked(rows: pl.DataFrame, name: str) -> pl.DataFrame:
         (ngram == "") | ngram.str.contains("\n\n", literal=True),
         name,
         "a word is missing: fill it in, or remove the row",
+    )
+    refuse_any(
+        rows,
+        ngram.is_in(["Total", "TOTAL", "Grand Total"])
+        & (2 * value == counted_before + value.cum_sum()),
+        name,
+        "{ngram!r} is the sum of the rows above it, not an n-gram: remove the row",
     )
     rows = rows.with_columns(words=_split(rows["ngram"])).with_columns(
         order=pl.col("words").list.len()

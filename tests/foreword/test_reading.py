@@ -1,0 +1,114 @@
+import bz2
+import gzip
+import io
+import lzma
+import random
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from xopen import xopen
+
+from foreword.errors import ForewordError
+from foreword.reading import LONG_LINE_BYTES, decode, open_text, read_blocks, read_lines
+
+LINES = ["Café’s open", "", "„Grüß“ dich – 5 €", "last"]
+TEXT = "\n".join(LINES)
+
+
+@pytest.fixture
+def lines_of(tmp_path):
+    def read(data):
+        (tmp_path / "file").write_bytes(data)
+        return list(read_lines(tmp_path / "file"))
+
+    return read
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encoding_and_line_ends_change_nothing(lines_of, encoding, line_end):
+    assert lines_of(line_end.join(LINES).encode(encoding)) == LINES
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+def test_compression_is_known_by_content(lines_of, compress):
+    assert lines_of(compress(TEXT.encode("utf-16"))) == LINES
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_a_compressed_file_reads_whole_or_not_at_all(tmp_path, lines_of, suffix):
+    path = tmp_path / f"text.{suffix}"
+    with xopen(path, "wb", threads=0) as file:
+        file.write(TEXT.encode())
+    assert list(read_lines(path)) == LINES
+    with pytest.raises(ForewordError, match="file is damaged or cut short"):
+        lines_of(path.read_bytes()[:-9])
+
+
+def test_standard_input_may_be_compressed():
+    script = "from foreword.reading import read_lines; print(ascii(list(read_lines('-'))))"
+    run = subprocess.run(
+        [sys.executable, "-c", script], input=gzip.compress(TEXT.encode()), capture_output=True
+    )
+    assert run.stdout.decode().strip() == ascii(LINES)
+
+
+def test_control_characters_and_unicode_separators_end_no_line(lines_of):
+    line = "a\0b\x1ac\x0bd\x0ce\x1cf\x85g\u2028h"
+    assert lines_of(f"{line}\nnext\n".encode()) == [line, "next"]
+
+
+def test_the_end_of_file_mark_of_dos_is_no_line(lines_of):
+    assert lines_of(b"one\r\n\x1a") == ["one"]
+
+
+def test_a_stray_byte_spoils_no_utf8_around_it(lines_of):
+    assert lines_of("naïve ".encode() + b"caf\xe9\n" + "😀".encode()) == ["naïve café", "😀"]
+
+
+def test_windows_1252_may_show_itself_late(lines_of):
+    assert lines_of(b"plain\n" * 400_000 + b"don\x92t")[-1] == "don’t"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"%PDF-1.7\n1 0 obj", b"PK\x03\x04word/", b"\x89PNG\r\n", random.Random(0).randbytes(5000)],
+    ids=["pdf", "docx", "png", "noise"],
+)
+def test_a_binary_file_is_refused(lines_of, data):
+    with pytest.raises(ForewordError, match="not a text file"):
+        lines_of(data)
+
+
+def test_another_code_page_is_refused_rather_than_garbled(lines_of):
+    with pytest.raises(ForewordError, match="save it as UTF-8"):
+        lines_of("Съешь ещё этих мягких французских булок".encode("cp1251"))
+
+
+def test_an_empty_file_has_no_lines(lines_of):
+    assert lines_of(b"") == lines_of(b"\xef\xbb\xbf") == []
+
+
+@pytest.mark.parametrize("piece", ["wörd ", "語"])
+def test_a_huge_line_is_read_whole_though_its_blocks_are_bounded(tmp_path, piece):
+    line = piece * LONG_LINE_BYTES
+    blocks = list(read_blocks(io.BufferedReader(io.BytesIO(line.encode())), "text", 1000))
+    assert max(map(len, blocks)) < 1.1 * LONG_LINE_BYTES
+    assert all(decode(block, "text").endswith(piece) for block in blocks)
+    (tmp_path / "file").write_text(line, encoding="utf-8")
+    with open_text(tmp_path / "file") as text:
+        assert text.readlines() == [line]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("ab é😀\r\n"), st.integers(1, 20))
+def test_blocks_hold_every_byte_and_end_with_lines(text, block_bytes):
+    stream = io.BufferedReader(io.BytesIO(text.encode()))
+    blocks = list(read_blocks(stream, "text", block_bytes))
+    assert b"".join(blocks) == text.encode()
+    assert all(block.endswith(b"\n") for block in blocks[:-1])
