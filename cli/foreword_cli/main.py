@@ -7,7 +7,17 @@ import click
 
 from foreword.errors import ForewordError
 
-COMMANDS = ["build", "explore", "export", "import", "load", "models", "predict", "serve", "simulate"]
+COMMANDS = [
+    "build",
+    "explore",
+    "export",
+    "import",
+    "load",
+    "models",
+    "predict",
+    "serve",
+    "simulate",
+]
 
 
 class Commands(click.Group):

@@ -32,7 +32,9 @@ class Codec(Packing):
             np.uint32
         )
 
-    def decode(self, entries: "array[int]") -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+    def decode(
+        self, entries: "array[int] | bytes"
+    ) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
         packed = np.frombuffer(entries, np.uint32)
         return packed >> self.cost_bits, self.table[packed & self.cost_mask]
 

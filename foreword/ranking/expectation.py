@@ -3,7 +3,7 @@
 from array import array
 
 from foreword.language import Language
-from foreword.model.distribution import Codec, Distribution
+from foreword.model.distribution import Distribution
 from foreword.model.header import Vocabulary
 from foreword.ranking.types import Expectation
 from foreword.text import DATE, NUMBER
@@ -14,14 +14,13 @@ _NEGLIGIBLE = 0.004
 
 
 class Expecter:
-    def __init__(self, vocabulary: Vocabulary, codec: Codec, language: Language) -> None:
+    def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
         def numbers(*tokens: str) -> set[int]:
             return {vocabulary.find(token) for token in tokens} - {-1}
 
         self._dates = numbers(DATE, *language.months)
         # A model made for speech has no digits: it spells its numbers out.
-        cost = vocabulary.unigrams[vocabulary.find(NUMBER)] & codec.cost_mask
-        spelled = language.numbers if codec.probabilities[cost] < 1e-9 else ()
+        spelled = () if numbers(NUMBER) else language.numbers
         self._weights = array("f", bytes(4 * len(vocabulary.tokens)))
         for number in self._dates | numbers(NUMBER, *spelled):
             self._weights[number] = 1

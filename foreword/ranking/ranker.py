@@ -52,7 +52,7 @@ class Ranker:
         if not model.description.closed_vocabulary:
             hidden.update(self._shorthand)
         self._weights = Weights(vocabulary, language, hidden)
-        self._expecter = Expecter(vocabulary, model.codec, language)
+        self._expecter = Expecter(vocabulary, language)
         self._corrector = None
         if policy.correct_typos:
             frequency = model.codec.decode(vocabulary.unigrams)[1] * np.array(

@@ -7,6 +7,7 @@ from foreword.model.store import Store
 from foreword.ranking.ranker import DEFAULTS, Ranker
 from foreword.ranking.types import Options
 from foreword.v1.predictor_pb2 import ModelInfo, PredictRequest, PredictResponse
+from foreword_service.replies import fill
 
 DEFAULT_MODEL = "default"
 
@@ -51,10 +52,7 @@ class Answerer:
                 reply.degraded = True
             else:
                 distribution = context.distribution = ranker.model.distribution(lookup, pages)
-        bar = ranker.rank(cursor, distribution, options)
-        for suggestion in bar.suggestions:
-            reply.suggestions.add(**suggestion._asdict())
-        reply.expects = bar.expects  # type: ignore[assignment]
+        fill(reply, ranker.rank(cursor, distribution, options))
         return reply
 
 

@@ -1,0 +1,108 @@
+"""From a corpus to a model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from foreword.language import get_language
+from foreword.progress import progress
+from foreword.text import get_tokeniser
+from foreword_loader.corpus import Selection, Source, read_lines
+from foreword_loader.counting.corpus_counts import count_corpus
+from foreword_loader.counting.partitions import Records, deal
+from foreword_loader.counting.tokens import tokenise
+from foreword_loader.modelling.fitting import Estimates, Model, fit
+from foreword_loader.modelling.smoothing import SMOOTHINGS
+from foreword_loader.settings import Settings
+from foreword_loader.words.vocabulary import Numbering, choose_vocabulary
+from foreword_loader.workshop import Workshop
+
+# Bigrams and repeated n-grams take at least about this much Redis for each token of a corpus. Where
+# that fills the budget, longer n-grams seen once have no chance, and need not be listed.
+_REPEATED_BYTES_PER_TOKEN = 1.8
+
+
+def build(
+    sources: Sequence[Source],
+    out: Path,
+    settings: Settings,
+    selection: Selection | None = None,
+    hold_out: Callable[[pl.Series], None] | None = None,
+) -> Model:
+    """Writes the model to `out`. `hold_out` is given the lines that `selection` sets aside."""
+    workshop = Workshop(settings.memory, settings.scratch or out.parent)
+    tokeniser = get_tokeniser(get_language(settings.language))
+    texts = read_texts(sources, workshop.block_bytes, selection or Selection(), hold_out)
+    with workshop.scratch() as record_space:
+        with workshop.scratch() as token_space:
+            corpus = tokenise(texts, tokeniser, workshop, token_space)
+            numbering = choose_vocabulary(corpus.pieces, settings)
+            records = deal(
+                corpus,
+                numbering.numbers,
+                start=numbering.start,
+                end=numbering.end,
+                size=numbering.size,
+                order=settings.order,
+                workshop=workshop,
+                scratch=record_space,
+            )
+            tokens = float(corpus.pieces["count"].sum())
+            del corpus
+        list_singles = tokens * _REPEATED_BYTES_PER_TOKEN < settings.budget
+        model = _model(records, numbering, settings, workshop, list_singles)
+        if model.whole and not list_singles:
+            model = _model(records, numbering, settings, workshop, list_singles=True)
+    model.write(out)
+    return model
+
+
+def read_texts(
+    sources: Sequence[Source],
+    block_bytes: int,
+    selection: Selection,
+    hold_out: Callable[[pl.Series], None] | None = None,
+) -> Iterator[tuple[pl.Series, float]]:
+    """Blocks of training lines with their weights. Small files share a block."""
+    sizes = [source.size for source in sources]
+    pending: list[pl.Series] = []
+    weight, pending_bytes, line = 1.0, 0, 0
+    with progress("Reading", None if None in sizes else sum(filter(None, sizes))) as bar:
+        for source in sources:
+            for lines in read_lines(source, block_bytes=block_bytes, advance=bar.update):
+                training, held_out = selection.split(lines, line)
+                line += len(lines)
+                if hold_out and len(held_out):
+                    hold_out(held_out)
+                if pending and (source.weight != weight or pending_bytes > block_bytes / 2):
+                    yield pl.concat(pending), weight
+                    pending, pending_bytes = [], 0
+                if len(training):
+                    pending.append(training)
+                    weight = source.weight
+                    pending_bytes += int(training.str.len_bytes().sum()) + len(training)
+        if pending:
+            yield pl.concat(pending), weight
+
+
+def _model(
+    records: Records, words: Numbering, settings: Settings, workshop: Workshop, list_singles: bool
+) -> Model:
+    with workshop.scratch() as scratch:
+        counts = count_corpus(
+            records,
+            start=words.start,
+            size=words.size,
+            list_singles=list_singles,
+            workshop=workshop,
+            scratch=scratch,
+        )
+        smoothing = SMOOTHINGS[settings.smoothing](counts.unigrams, counts.tallies, words.start)
+        estimates = Estimates(
+            smoothing.unigrams,
+            len(counts.partitions),
+            lambda number: smoothing.estimate(counts.partition(number)),
+        )
+        description = settings.describe(settings.order, settings.smoothing)
+        return fit(estimates, words.vocabulary, description, settings.budget, workshop)

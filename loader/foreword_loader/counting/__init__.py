@@ -1,0 +1,1 @@
+"""From text to n-gram counts, in bounded memory: tokens, then partitions, then counts."""

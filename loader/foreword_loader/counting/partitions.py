@@ -1,0 +1,105 @@
+"""Dealing a corpus's n-grams into parts that fit in the CPU's cache.
+
+A *record* is the window of tokens that ends at one position. A *partition* holds the records whose
+last context word is in one range. All that Kneser-Ney needs to know of an n-gram is then in one
+place: the others with its context, those that extend it to the left, and the one it backs off to.
+A very common word has a partition to itself, cut into *shards* by the word before it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foreword_loader.arrays import Floats, Ints, sort
+from foreword_loader.counting.tokens import Block, TokenisedCorpus
+from foreword_loader.workshop import Scratch, Stored, Workshop
+
+# It does not follow the memory limit, so that neither does the model.
+SHARD_RECORDS = 300_000
+
+
+@dataclass
+class Records:
+    order: int
+    partitions: list[range]  # The shards of each.
+    scratch: Scratch
+    blocks: Sequence[tuple[Stored, Ints]]  # A block's records, and where each shard's begin.
+    weights: Floats | None  # Of each block, unless all are equal.
+
+    def shard(self, shard: int) -> tuple[Ints, Floats | None]:
+        """A row for each record, oldest token first, and the records' weights."""
+        lengths = [int(cuts[shard + 1] - cuts[shard]) for _, cuts in self.blocks]
+        records = np.empty((sum(lengths), self.order), np.int32)
+        at = 0
+        for (stored, cuts), length in zip(self.blocks, lengths, strict=True):
+            offset = stored.offset + int(cuts[shard]) * 4 * self.order
+            self.scratch.read_into(records[at : at + length], offset)
+            at += length
+        return records, None if self.weights is None else np.repeat(self.weights, lengths)
+
+
+def deal(
+    corpus: TokenisedCorpus,
+    numbers: Ints,
+    *,
+    start: int,
+    end: int,
+    size: int,
+    order: int,
+    workshop: Workshop,
+    scratch: Scratch,
+) -> Records:
+    """`numbers` gives each piece its place in a vocabulary of `size`, with `start` and `end`."""
+    counts = np.bincount(numbers, corpus.pieces["count"].to_numpy(), size).astype(np.int64)
+    partitions, first_shard, shards = _plan(counts)
+    total = partitions[-1].stop
+
+    def shard_block(block: Block) -> tuple[Stored, Ints]:
+        tokens = np.concatenate((np.full(order, start, np.int32), corpus.stream(block, numbers)))
+        is_start = tokens == start
+        repeated = np.zeros(len(tokens), bool)  # No sentence is empty.
+        repeated[order:] = is_start[order:] & is_start[order - 1 : -1]
+        tokens = tokens[~repeated]
+        context, before = tokens[order - 1 : -1], tokens[order - 2 : -2]
+        shard = _scrambled(before) * shards.take(context) >> 16
+        shard += first_shard.take(context)
+        shard, positions = sort(shard, total.bit_length())
+        # One item for each window, so that a record moves in one copy.
+        windows = np.ndarray((len(context),), f"V{4 * order}", tokens[1:].data, strides=(4,))
+        records = windows[positions].view(np.int32).reshape(-1, order)
+        predicted = records[:, -1]
+        predicted[predicted == start] = end
+        return scratch.put(records), np.searchsorted(shard, np.arange(total + 1, dtype=shard.dtype))
+
+    blocks = list(workshop.step("Sorting", shard_block, corpus.blocks))
+    return Records(order, partitions, scratch, blocks, _relative_weights(corpus.blocks))
+
+
+def _plan(counts: Ints) -> tuple[list[range], Ints, Ints]:
+    """The partitions, and for each word its first shard and how many it has."""
+    shards = np.maximum(1, -(-counts // SHARD_RECORDS))
+    alone = shards > 1
+    filled = np.cumsum(np.where(alone, 0, counts)) // SHARD_RECORDS
+    opens = np.ones(len(counts), bool)
+    opens[1:] = alone[1:] | alone[:-1] | (filled[1:] != filled[:-1])
+    stops = np.cumsum(shards * opens)
+    first_shard = stops - shards
+    partitions = list(map(range, first_shard[opens].tolist(), stops[opens].tolist()))
+    return partitions, first_shard.astype(np.uint32), shards.astype(np.uint32)
+
+
+def _scrambled(words: Ints) -> Ints:
+    """16 evenly spread bits for each word."""
+    return words.view(np.uint32) * np.uint32(2_654_435_761) >> 16
+
+
+def _relative_weights(blocks: Sequence[Block]) -> Floats | None:
+    """Scaled so that the bulk of the text has weight 1, where a count means what it says."""
+    weights = np.array([block.weight for block in blocks], np.float32)
+    distinct, which = np.unique(weights, return_inverse=True)
+    if len(distinct) == 1:
+        return None
+    bulk = np.bincount(which, [block.stream.shape[0] for block in blocks]).argmax()
+    relative: Floats = weights / distinct[bulk]
+    return relative

@@ -1,0 +1,103 @@
+"""A corpus as blocks of numbers on disk, and a table of what the numbers stand for.
+
+The pattern runs over each block's distinct chunks, and Python looks at each distinct piece once in
+the whole corpus. Everything done for each occurrence is done on arrays.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from foreword.text import Tokeniser
+from foreword_loader.arrays import Ints, ranges, starts_of
+from foreword_loader.workshop import Scratch, Stored, Workshop
+
+
+class Block(NamedTuple):
+    stream: Stored  # Its pieces in order, by the block's own numbers.
+    pieces: Stored  # For each of those numbers, the row in `TokenisedCorpus.pieces`.
+    weight: float
+
+
+@dataclass
+class TokenisedCorpus:
+    scratch: Scratch
+    blocks: list[Block]
+    # A row for each distinct piece: token, spelling (empty unless a word), count, weight (the
+    # weighted count), and inside (the weighted count in mid-sentence, where case means something).
+    pieces: pl.DataFrame
+
+    def stream(self, block: Block, numbers: Ints) -> Ints:
+        """A block's tokens, given a number for each row of `pieces`."""
+        return numbers.take(self.scratch.get(block.pieces)).take(self.scratch.get(block.stream))
+
+
+def tokenise(
+    texts: Iterable[tuple[pl.Series, float]],
+    tokeniser: Tokeniser,
+    workshop: Workshop,
+    scratch: Scratch,
+) -> TokenisedCorpus:
+    """`texts` are blocks of lines, each with its weight. Every line ends with a START token."""
+    known = pl.Categorical(pl.Categories.random())
+    # Polars forgets a set of categories once no column uses it.
+    keeper = pl.Series(dtype=known)
+    blocks, tables = [], [pl.DataFrame(schema=_SCHEMA)]
+    counts = np.zeros((3, 0))
+    seen = 0
+    for stream, pieces, uses, weight in workshop.map(partial(_cut, tokeniser, scratch), texts):
+        rows = pieces.cast(keeper.dtype).to_physical().to_numpy()
+        new = np.flatnonzero(rows >= seen)
+        new = new[np.argsort(rows[new])]
+        if len(new):
+            tokens = zip(*map(tokeniser.token, pieces.gather(new).to_list()), strict=True)
+            tables.append(pl.DataFrame(list(tokens), schema=_SCHEMA, orient="col"))
+        seen += len(new)
+        if seen > counts.shape[1]:
+            counts = np.pad(counts, ((0, 0), (0, seen * 3 // 2 - counts.shape[1])))
+        total = uses.sum(axis=1)
+        for row, added in zip(counts, (total, total * weight, uses[:, 1] * weight), strict=True):
+            row[rows] += added
+        blocks.append(Block(stream, scratch.put(rows), weight))
+    count, weighted, inside = counts[:, :seen]
+    table = pl.concat(tables).with_columns(
+        # Numbers and addresses are dropped here, and so can reach no model.
+        spelling=pl.when(~pl.col("token").str.starts_with("<")).then("spelling").fill_null(""),
+        count=count,
+        weight=weighted,
+        inside=inside,
+    )
+    return TokenisedCorpus(scratch, blocks, table)
+
+
+_SCHEMA = {"token": pl.String, "spelling": pl.String}
+
+
+def _cut(
+    tokeniser: Tokeniser, scratch: Scratch, text: tuple[pl.Series, float]
+) -> tuple[Stored, pl.Series, Ints, float]:
+    """A block's stream, its distinct pieces, and their uses outside and inside a sentence."""
+    lines, weight = text
+    chunk_stream, chunks = _numbered((lines + " \n").str.split(" ").explode(empty_as_null=False))
+    found = (chunks + " ").str.extract_all(tokeniser.pattern)
+    lengths = found.list.len().to_numpy().astype(np.int32)
+    chunk_pieces, pieces = _numbered(found.explode(empty_as_null=False))
+    firsts = starts_of(lengths).astype(np.int32)
+    stream = chunk_pieces.take(ranges(firsts.take(chunk_stream), lengths.take(chunk_stream)))
+
+    leads_on = pieces.str.contains(r"^(?:\p{L}[\p{L}\p{M}'’]*|, ?)$").to_numpy()
+    placed = stream * 2
+    placed[1:] += leads_on.take(stream[:-1])
+    uses = np.bincount(placed, minlength=2 * len(pieces)).reshape(-1, 2)
+    return scratch.put(stream), pieces, uses, weight
+
+
+def _numbered(strings: pl.Series) -> tuple[Ints, pl.Series]:
+    """A number for each string, and the string for each number."""
+    categories = pl.Categories.random()
+    numbered = strings.cast(pl.Categorical(categories))
+    return numbered.to_physical().to_numpy(), categories.to_series()

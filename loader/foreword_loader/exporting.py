@@ -1,0 +1,106 @@
+"""From a model file back to n-grams, as ARPA wants them."""
+
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+
+from foreword.model.distribution import Codec, get_codec
+from foreword.model.file import ModelFile
+from foreword.model.header import decode_vocabulary
+from foreword.model.pages import BACKOFF_CEILING, BACKOFF_STEP, KEY_BYTES, KEYS_AT, PAGE_HEADER
+from foreword.text import START
+from foreword_loader.arrays import Ints
+from foreword_loader.formats import Ngrams, NgramTables
+from foreword_loader.formats.ngrams import word_columns
+from foreword_loader.modelling.given import suffixes
+
+_LOG10 = np.log10(np.e)
+
+
+def to_tables(file: ModelFile) -> NgramTables:
+    vocabulary = decode_vocabulary(file.header)
+    codec = get_codec(len(vocabulary.tokens))
+    words, probabilities = codec.decode(vocabulary.unigrams)
+    logs = np.log10(probabilities)
+    logs[vocabulary.find(START)] = -99
+    ngrams = [pl.DataFrame({"word1": words.astype(np.int32), "value": logs})]
+    contexts = []
+    pages: dict[int, list[bytes]] = defaultdict(list)
+    for page in file.pages(0, file.page_count):
+        pages[page[0]].append(page)
+    for length in range(1, file.description.order):
+        with_backoff, longer = _unpack(pages.pop(length, []), length, codec)
+        contexts.append(with_backoff)
+        ngrams.append(longer)
+
+    # ARPA keeps a context's weight on the n-gram of the same words, which pruning may have dropped.
+    for n in range(len(ngrams) - 1, 1, -1):
+        columns = word_columns(n)
+        needed = pl.concat([ngrams[n].select(columns), suffixes(ngrams[n], n)]).unique()
+        missing = needed.join(ngrams[n - 1], on=columns, how="anti")
+        ngrams[n - 1] = pl.concat([ngrams[n - 1], missing], how="diagonal")
+    for n in range(1, len(ngrams)):
+        ngrams[n] = _backed_off(ngrams[n], ngrams[n - 1], contexts[n - 1], n)
+
+    orders = []
+    for n, frame in enumerate(ngrams, 1):
+        columns, backoff = word_columns(n), None
+        if n < len(ngrams):
+            frame = frame.join(contexts[n - 1], on=columns, how="left", maintain_order="left")
+            backoff = frame["backoff"].fill_null(0).cast(pl.Float32).to_numpy()
+        value = frame["value"].cast(pl.Float32).to_numpy()
+        orders.append(Ngrams(frame.select(columns).to_numpy(), value, backoff))
+    return NgramTables(vocabulary.tokens, orders)
+
+
+def _backed_off(
+    ngrams: pl.DataFrame, below: pl.DataFrame, contexts: pl.DataFrame, n: int
+) -> pl.DataFrame:
+    """Gives added n-grams the probability that backing off does, so that no score changes."""
+    columns = word_columns(n + 1)
+    added = (
+        ngrams.filter(pl.col("value").is_null())
+        .join(contexts, on=columns[:-1], how="left")
+        .join(below, left_on=columns[1:], right_on=columns[:-1], how="left")
+        .select(
+            *columns, value=(pl.col("backoff").fill_null(0) + pl.col("value_right")).clip(None, 0)
+        )
+    )
+    return pl.concat([ngrams.drop_nulls("value"), added.sort(columns)])
+
+
+def _unpack(pages: list[bytes], length: int, codec: Codec) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The contexts of one length with their back-offs, and their n-grams, in log10."""
+    keys = [np.zeros((0, KEY_BYTES), np.uint8)]
+    costs, lengths, entries = [np.zeros(0, np.uint16)], [np.zeros(0, np.int64)], []
+    for page in pages:
+        shared, width, rows = PAGE_HEADER.unpack_from(page, KEY_BYTES)
+        key = np.zeros((rows, KEY_BYTES), np.uint8)
+        key[:, :shared] = np.frombuffer(page, np.uint8, shared)
+        rest = np.frombuffer(page, np.uint8, rows * width, KEYS_AT)
+        key[:, shared : shared + width] = rest.reshape(rows, width)
+        directory = np.frombuffer(page, "<u2", 2 * rows, KEYS_AT + rows * width)
+        entries.append(page[KEYS_AT + rows * (width + 4) :])
+        keys.append(key)
+        costs.append(directory[1::2])
+        lengths.append(np.diff(directory[::2].astype(np.int64), append=len(entries[-1]) // 4))
+
+    packed = np.concatenate(keys)
+    history = [_word(packed, place, codec.word_bits) for place in reversed(range(length))]
+    contexts = pl.DataFrame(dict(zip(word_columns(length), history, strict=True)))
+    words, probabilities = codec.decode(b"".join(entries))
+    ngrams = contexts[np.repeat(np.arange(len(packed)), np.concatenate(lengths))].with_columns(
+        pl.Series(f"word{length + 1}", words.astype(np.int32)), value=np.log10(probabilities)
+    )
+    backoff = (BACKOFF_CEILING - np.concatenate(costs) * BACKOFF_STEP) * _LOG10
+    return contexts.with_columns(backoff=backoff), ngrams
+
+
+def _word(keys: Ints, place: int, bits: int) -> Ints:
+    """One word of each key, counting from the newest."""
+    first, last = 1 + place * bits // 8, 1 + ((place + 1) * bits - 1) // 8
+    value = np.zeros(len(keys), np.int64)
+    for byte in range(first, last + 1):
+        value = value << 8 | keys[:, byte]
+    return (value >> 8 * last - (place + 1) * bits & (1 << bits) - 1).astype(np.int32)

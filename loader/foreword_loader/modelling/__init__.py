@@ -1,0 +1,1 @@
+"""From counts or given probabilities to pages that fit a budget."""

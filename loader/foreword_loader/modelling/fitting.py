@@ -1,0 +1,104 @@
+"""Finding the threshold at which a model fills its budget, and writing the model."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from foreword.errors import ForewordError
+from foreword.model.distribution import get_codec
+from foreword.model.file import write_model
+from foreword.model.header import Description, Vocabulary, encode_header
+from foreword_loader.arrays import Floats
+from foreword_loader.modelling.footprint import fixed_bytes, page_bytes
+from foreword_loader.modelling.paging import paginate
+from foreword_loader.modelling.pruning import RANKS, prune, sizes_by_rank
+from foreword_loader.modelling.smoothing import Level
+from foreword_loader.workshop import Workshop
+
+_AIM = 0.992
+_FULL = 0.98
+_REDIS_OVERHEAD = 1.1  # A first guess; packing measures it.
+_TRIES_TO_FILL = 4
+
+
+@dataclass
+class Estimates:
+    """A whole unpruned model. Its partitions are in order of their contexts' last words."""
+
+    unigrams: Floats
+    partitions: int
+    partition: Callable[[int], list[Level]]
+
+
+@dataclass
+class Model:
+    description: Description
+    header: bytes
+    pages: list[bytes]
+    redis_bytes: int
+    whole: bool  # The budget had room for every n-gram.
+
+    def write(self, path: Path) -> None:
+        write_model(path, self.header, self.pages)
+
+
+def fit(
+    estimates: Estimates,
+    vocabulary: Vocabulary,
+    description: Description,
+    budget: int,
+    workshop: Workshop,
+) -> Model:
+    """Fills in the vocabulary's unigrams and the description's numbers of n-grams."""
+    size = len(vocabulary.tokens)
+    codec = get_codec(size)
+    unigrams = codec.encode(np.arange(size), estimates.unigrams)
+    vocabulary = replace(vocabulary, unigrams=array("I", unigrams.tobytes()))
+    # With room for the numbers of n-grams, which are not known yet.
+    fixed = fixed_bytes(encode_header(description, vocabulary)) + 200
+    room = budget - fixed
+    if room < 0:
+        raise ForewordError(
+            f"Redis itself and the vocabulary take {fixed / 1e6:.1f} MB; give a larger --budget."
+        )
+
+    def measure(number: int) -> Floats:
+        return sizes_by_rank(estimates.partition(number), codec.word_bits)
+
+    sizes = sum(workshop.step("Weighing", measure, range(estimates.partitions)), np.zeros(RANKS))
+    from_rank = np.append(np.cumsum(sizes[::-1])[::-1], 0)  # The size at each threshold.
+
+    overhead, tries = _REDIS_OVERHEAD, 0
+    while True:
+        least_rank = int(np.argmax(from_rank * overhead <= max(0, _AIM * budget - fixed)))
+        pages, ngrams = _pack(estimates, least_rank, description.order, workshop)
+        used, tries = page_bytes(pages), tries + 1
+        whole = least_rank == 0
+        if used <= room and (whole or fixed + used >= _FULL * budget or tries >= _TRIES_TO_FILL):
+            break
+        del pages
+        measured = used / from_rank[least_rank] if used else overhead
+        overhead = measured if tries < _TRIES_TO_FILL else max(measured, overhead) * 1.01
+    description = replace(description, ngrams=[size, *ngrams])
+    return Model(description, encode_header(description, vocabulary), pages, fixed + used, whole)
+
+
+def _pack(
+    estimates: Estimates, least_rank: int, order: int, workshop: Workshop
+) -> tuple[list[bytes], Sequence[int]]:
+    codec = get_codec(len(estimates.unigrams))
+
+    def work(number: int) -> list[tuple[list[bytes], int]]:
+        kept = prune(estimates.partition(number), estimates.unigrams, least_rank)
+        return [(paginate(rows, codec), len(rows.words)) for rows in kept]
+
+    by_order: list[list[bytes]] = [[] for _ in range(order - 1)]
+    ngrams = [0] * (order - 1)
+    for packed in workshop.step("Packing", work, range(estimates.partitions)):
+        for level, (pages, count) in enumerate(packed):
+            by_order[level] += pages
+            ngrams[level] += count
+    return [page for pages in by_order for page in pages], ngrams

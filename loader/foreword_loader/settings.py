@@ -1,0 +1,25 @@
+"""What a user chooses about a model. `docs/building.md` describes each setting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from foreword.language import get_language
+from foreword.model.header import Description
+
+
+@dataclass(frozen=True)
+class Settings:
+    order: int = 5
+    budget: int = 200_000_000
+    language: str = "en"
+    smoothing: str = "kneser-ney"
+    min_count: int = 1
+    vocabulary: Sequence[str] | None = None
+    dictionary: Path | None = None
+    memory: int = 4_000_000_000
+    scratch: Path | None = None  # Beside the output if None, since /tmp is often memory.
+
+    def describe(self, order: int, smoothing: str) -> Description:
+        closed = self.vocabulary is not None
+        return Description(get_language(self.language).code, order, smoothing, [], closed)

@@ -1,0 +1,106 @@
+"""Choosing the tokens that a model knows, and numbering them."""
+
+from array import array
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from foreword.errors import ForewordError
+from foreword.language import Language, get_language
+from foreword.model.header import Trait, Vocabulary
+from foreword.model.pages import MAX_WORD_BITS
+from foreword.text import END, MARKS, PLACEHOLDERS, START, UNKNOWN, get_tokeniser
+from foreword_loader.arrays import Ints
+from foreword_loader.settings import Settings
+from foreword_loader.words.cases import learn_cases
+from foreword_loader.words.dictionary import read_dictionary
+from foreword_loader.words.misspellings import find_misspellings
+
+MOST_WORDS = (1 << MAX_WORD_BITS) - 100  # Less the placeholders and marks.
+
+
+@dataclass
+class Numbering:
+    vocabulary: Vocabulary  # With no unigrams yet.
+    numbers: Ints  # For each piece.
+
+    def __post_init__(self) -> None:
+        self.size = len(self.vocabulary.tokens)
+        self.start, self.end, self.unknown = map(self.vocabulary.find, (START, END, UNKNOWN))
+
+
+def words_for(budget: int) -> int:
+    """How many words a budget has room for. Each also costs a worker about 150 bytes."""
+    return min(MOST_WORDS, max(budget // 800, min(budget // 200, 65_000)))
+
+
+def choose_vocabulary(
+    pieces: pl.DataFrame, settings: Settings, unlisted_are_names: bool = False
+) -> Numbering:
+    """`pieces` is laid out as in `TokenisedCorpus`. A word that is left out becomes UNKNOWN."""
+    language = get_language(settings.language)
+    token = pl.col("token")
+    tokens = pieces.group_by("token").agg(
+        pl.col("count", "weight").sum(), is_word=(pl.col("spelling") != "").any()
+    )
+    if not tokens["is_word"].any():
+        raise ForewordError("The input holds no words.")
+    is_structure = token.is_in([*PLACEHOLDERS, *MARKS])
+    words = tokens.filter(~is_structure & (pl.col("count") >= settings.min_count))
+    wanted = _listed_words(settings, language)
+    if wanted is not None:
+        words = wanted.join(tokens, on="token", how="left").select(
+            "token", pl.col("count", "weight").fill_null(0), is_word=True
+        )
+        pieces = pl.concat([pieces, wanted.with_columns(weight=1e-6, inside=1e-6)], how="diagonal")
+    elif len(words) > (room := words_for(settings.budget)):
+        words = words.sort("weight", token.hash(), descending=True).head(room)
+    if not words["is_word"].any():
+        raise ForewordError(f"No word occurs {settings.min_count} times; lower --min-count.")
+
+    dictionary = read_dictionary(language, settings.dictionary)
+    others = words.filter(~pl.col("is_word"))["token"].to_list()
+    words = words.filter("is_word").join(dictionary, on="token", how="left")
+    words = learn_cases(words, pieces, language, unlisted_are_names)
+    misspelt = find_misspellings(words if wanted is None else words.clear())
+    words = words.select(
+        "token",
+        spelling=pl.when(pl.col("spelling") != token).then("spelling").otherwise(pl.lit("")),
+        traits=pl.col("listed").is_not_null() * int(Trait.IN_DICTIONARY)
+        + token.is_in(misspelt.implode()) * int(Trait.MISSPELT)
+        + int(Trait.WORD),
+        capital=(pl.col("capital") * 255).round(),
+    )
+    structure = {START, END, UNKNOWN, *tokens.filter(is_structure)["token"], *others}
+    table = pl.concat([words, pl.DataFrame({"token": list(structure)})], how="diagonal").sort(
+        "token"
+    )
+    other_words = dictionary.join(table, on="token", how="anti")["token"].sort()
+    vocabulary = Vocabulary(
+        table["token"].to_list(),
+        table["spelling"].fill_null("").to_list(),
+        table["traits"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
+        table["capital"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
+        array("I"),
+        "\n".join(["", *other_words, ""]) if len(dictionary) else "",
+    )
+    numbers = pieces.filter(pl.col("count").is_not_null())["token"].replace_strict(
+        table["token"], np.arange(len(table)), default=vocabulary.find(UNKNOWN)
+    )
+    return Numbering(vocabulary, numbers.to_numpy().astype(np.int32))
+
+
+def _listed_words(settings: Settings, language: Language) -> pl.DataFrame | None:
+    if settings.vocabulary is None:
+        return None
+    tokeniser = get_tokeniser(language)
+    words = {
+        token: spelling
+        for line in settings.vocabulary
+        for token, spelling in tokeniser.tokens(line)
+        if spelling and token not in PLACEHOLDERS
+    }
+    if not 0 < len(words) <= MOST_WORDS:
+        raise ForewordError(f"--vocabulary must list from 1 to {MOST_WORDS:,} words.")
+    return pl.DataFrame({"token": list(words), "spelling": list(words.values())})
