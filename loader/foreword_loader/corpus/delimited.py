@@ -27,6 +27,7 @@ class _Dialect:
     delimiter: str
     quoting: bool = True
     escape: str | None = None
+    padded: bool = True
 
     def reader(self, lines: Iterable[str]) -> "Reader":
         return csv.reader(
@@ -34,7 +35,7 @@ class _Dialect:
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
             escapechar=self.escape,
-            skipinitialspace=self.delimiter != "\t",
+            skipinitialspace=self.padded and self.delimiter != "\t",
             strict=True,
         )
 
@@ -71,7 +72,7 @@ def delimited_cells(text: TextIO, name: str, column: str | None) -> Iterator[str
             if len(row) > width and any(row[width:]):
                 if width > 1:
                     raise csv.Error(f"{len(row)} cells where {width} were expected")
-                row = [f"{dialect.delimiter} ".join(row)]
+                row = [dialect.delimiter.join(row)]
             if position < len(row) and row != names:  # Files joined with `cat` repeat the header.
                 yield row[position]
             last_line = reader.line_num
@@ -102,7 +103,7 @@ def _sniff(head: list[str]) -> tuple[_Dialect, list[list[str]], int]:
     rows, is_sound = _sample(_Dialect(","), head)
     if rows and len(rows[0]) > 1 and _is_header(rows[0]) and not _is_one_column(rows, ",", text):
         return _Dialect(","), rows, len(rows[0])  # A table with faults, which reading will name.
-    dialect = _Dialect(",") if is_sound else _Dialect("\t", quoting=False)
+    dialect = _Dialect(",", padded=False) if is_sound else _Dialect("\t", quoting=False)
     return dialect, _sample(dialect, head)[0], 1
 
 
@@ -138,7 +139,7 @@ def _find_header(rows: list[list[str]], width: int, column: str | None) -> int |
     for at, row in enumerate(rows[:_TITLE_ROWS]):
         is_title = width > 1 and not any(row[1:])
         if not is_title:
-            return at if _is_header(row) else None
+            return at if _is_header(row) and (width > 1 or len(row) == 1) else None
     return None
 
 

@@ -92,7 +92,7 @@ def test_a_tsv_file_needs_neither_header_nor_quoting(read):
 
 @pytest.mark.parametrize("header", ["", "text\n"])
 def test_a_single_column_keeps_its_commas(read, header):
-    lines = ["Yes, I will", "No, not today", "Fine"]
+    lines = ["Yes, I will", "No, not today", "Fine", "Well, then"]
     assert read("a.csv", header + "\n".join(lines)) == lines
 
 
