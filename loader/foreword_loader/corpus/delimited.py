@@ -109,10 +109,11 @@ def _sniff(head: list[str]) -> tuple[_Dialect, list[list[str]], int]:
 
 def _is_one_column(rows: list[list[str]], delimiter: str, text: str) -> bool:
     """Whether a delimiter is only the punctuation of prose, which some rows lack."""
-    if len(rows[0]) == 1 and _is_header(rows[0]):
-        return not any(len(row) > 1 and _is_header(row) for row in rows[1:_TITLE_ROWS])
     is_spaced = text.count(delimiter + " ") > 0.9 * text.count(delimiter)
-    return is_spaced and any(len(row) == 1 for row in rows)
+    if is_spaced and any(len(row) == 1 for row in rows):
+        return True
+    has_wider_header = any(len(row) > 1 and _is_header(row) for row in rows[1:_TITLE_ROWS])
+    return len(rows[0]) == 1 and _is_header(rows[0]) and not has_wider_header
 
 
 def _sample(dialect: _Dialect, head: list[str]) -> tuple[list[list[str]], bool]:
