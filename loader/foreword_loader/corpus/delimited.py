@@ -140,7 +140,9 @@ def _find_header(rows: list[list[str]], width: int, column: str | None) -> int |
     for at, row in enumerate(rows[:_TITLE_ROWS]):
         is_title = width > 1 and not any(row[1:])
         if not is_title:
-            return at if _is_header(row) and (width > 1 or len(row) == 1) else None
+            # A first cell that recurs below, as a sender does, is a value and not a name.
+            recurs = row[0] and any(other[0] == row[0] and other != row for other in rows[at:])
+            return at if _is_header(row) and not recurs and (width > 1 or len(row) == 1) else None
     return None
 
 

@@ -135,3 +135,7 @@ def test_a_broken_table_is_an_error_that_says_where(read, name, data, message):
 def test_names_are_not_taken_for_the_text_when_its_column_is_empty(read):
     with pytest.raises(ForewordError, match="--column"):
         read("a.csv", "user,text\nann,\nbo,\n")
+
+
+def test_a_short_first_message_is_no_header_if_its_sender_recurs(read):
+    assert read("a.tsv", "ann\tOk then\nann\tSee you soon\n") == ["Ok then", "See you soon"]
