@@ -227,7 +227,7 @@ class Server(Process):
         events = (json.loads(line) for line in lines if line.startswith("{"))
         return [event for event in events if event["event"] == name]
 
-    def metric(self, name, **labels):
+    def metric(self, name, /, **labels):
         """The sum of the samples that have these labels."""
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with opener.open(f"{self.monitor}/metrics", timeout=30) as reply:

@@ -10,6 +10,8 @@ from foreword.reading import read_lines
 from foreword.text import MAX_WORD_LENGTH
 
 _SEPARATOR = re.compile(r"\s*[,;\t]\s*")
+# Words with spaces between them, where a comma is only punctuation.
+_PROSE = re.compile(r'[^\s,;"]+ +[^\s,;](?:[^,;\t]|[,;] )*')
 _SHORTHAND_HEADER = re.compile(r"short(hand|[ _]?form)?|abbreviation", re.IGNORECASE)
 
 
@@ -57,8 +59,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The filled cells of each line, as a spreadsheet may have saved them."""
     for number, line in _lines(path):
-        separator = _SEPARATOR.search(line)
-        delimiter = (separator[0].strip() or "\t") if separator else ","
+        separator = not _PROSE.fullmatch(line) and _SEPARATOR.search(line)
+        delimiter = (separator and separator[0].strip()) or "\t"
         try:
             row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:

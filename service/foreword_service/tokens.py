@@ -24,7 +24,7 @@ class Tokens:
     def __init__(
         self, fixed: Sequence[str] = (), jwt_keys: Sequence[Path] = (), audience: str | None = None
     ) -> None:
-        if not all(token and token.isascii() and token.isprintable() for token in fixed):
+        if not all(token.strip() and token.isascii() and token.isprintable() for token in fixed):
             raise ForewordError("A token must be one line of ASCII, and not empty.")
         self.required = bool(fixed or jwt_keys)
         # Comparing digests takes a time that says nothing of the tokens.

@@ -1,0 +1,41 @@
+import psutil
+
+from foreword import Client
+from tests.servers import eventually
+from tests.wire import typing
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_dead_workers_are_replaced_and_a_typist_loses_nothing(start_server, small_model):
+    server = start_server("--model-file", small_model, "--workers", 2, "--metrics", "127.0.0.1:0")
+    supervisor = psutil.Process(server.process.pid)
+    with (
+        Client(server.target, timeout=60) as client,
+        typing(client.stream().suggest, ["how are "]) as replies,
+    ):
+        eventually(lambda: len(replies) > 20)
+        first_workers = supervisor.children()
+        assert len(first_workers) == 2
+        for worker in first_workers:
+            worker.kill()
+        eventually(lambda: len(server.events("model ready")) == 4)
+        answered = len(replies)
+        eventually(lambda: len(replies) > answered + 1)
+    assert server.metric("foreword_worker_starts_total") == 4
+    assert server.metric("foreword_requests_total", code="OK") >= len(replies)
+    workers = supervisor.children()
+    assert server.stop() == 0
+    assert all(map(has_ended, workers))
+
+
+def test_workers_do_not_outlive_a_killed_supervisor(start_server, small_model):
+    server = start_server("--model-file", small_model, "--workers", 2)
+    workers = psutil.Process(server.process.pid).children()
+    server.process.kill()
+    eventually(lambda: all(map(has_ended, workers)))
