@@ -25,6 +25,7 @@ _SPACE = r"\p{Z}\p{Cc}" + "\u200b\ufeff"
 _ALNUM = r"\p{L}\p{M}\p{N}"
 _LETTERS = r"\p{L}[\p{L}\p{M}" + "\u200c\u200d]*"
 _WORD = rf"{_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*"
+_PICTURES = r"\p{So}[\p{So}\p{Sk}\p{M}\p{Cf}]*"
 _QUOTES = '"“”„«»‹›`' + APOSTROPHES
 _DASHES = "-‐‑‒–—―"
 
@@ -54,7 +55,7 @@ def _kinds(language: Language) -> dict[str, str]:
         "elision": "|".join(language.elisions)
         and rf"(?i:{'|'.join(language.elisions)})[{APOSTROPHES}]",
         "word": _WORD,
-        "emoji": rf"[:;=]-?(?:[()]+|[DPpO/][{_SPACE}])|<3+|\p{{So}}[\p{{So}}\p{{Sk}}\p{{M}}\p{{Cf}}]*",
+        "emoji": rf"[:;=]-?(?:[()]+|[DPpO/][{_SPACE}])|<3+|{_PICTURES}",
         "ellipsis": r"\.\.+|…+",
         "end": rf"[.!?।؟][^{_ALNUM}{_SPACE}]*[{_SPACE}]|[。！？\n\r]",
         "mark": rf"(?:[{_DASHES}]+|[^{_ALNUM}{_SPACE}\p{{Cf}}])[ \t]?",
@@ -125,7 +126,7 @@ _PLACEHOLDER_OF_KIND: dict[str | None, str] = {
 
 
 def _mark(piece: str) -> str:
-    """Quotes and dashes are told apart by the space after them, since few people type the shapes."""
+    """Quotes and dashes are told apart by the space after them: few people type the shapes."""
     spaced = piece[-1] in " \t"
     if piece[0] in _QUOTES:
         return CLOSING_QUOTE if spaced else OPENING_QUOTE

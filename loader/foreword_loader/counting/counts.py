@@ -158,7 +158,7 @@ def _mean_weights(runs: _Runs, weights: Floats) -> Floats:
 
 
 def _merge(shards: list[list[Counts]]) -> list[Counts]:
-    """One word's shards share bigrams, whose counts add up. Longer n-grams are in one shard only."""
+    """One word's shards share bigrams, whose counts add up. A longer n-gram is in only one."""
     by_order = list(zip(*shards, strict=True))
     joined = [
         Counts(*(None if c[0] is None else np.concatenate(c) for c in columns))  # type: ignore[arg-type]

@@ -17,6 +17,7 @@ from foreword_loader.workshop import Scratch, Stored, Workshop
 
 # It does not follow the memory limit, so that neither does the model.
 SHARD_RECORDS = 300_000
+_CACHE_ROWS = 32_768  # So few that a record's later tokens are still in cache from its first.
 
 
 @dataclass
@@ -65,9 +66,12 @@ def deal(
         shard = _scrambled(before) * shards.take(context) >> 16
         shard += first_shard.take(context)
         shard, positions = sort(shard, total.bit_length())
-        # One item for each window, so that a record moves in one copy.
-        windows = np.ndarray((len(context),), f"V{4 * order}", tokens[1:].data, strides=(4,))
-        records = windows[positions].view(np.int32).reshape(-1, order)
+        positions = positions.astype(np.intp)
+        records = np.empty((len(positions), order), np.int32)
+        for at in range(0, len(positions), _CACHE_ROWS):
+            rows = slice(at, at + _CACHE_ROWS)
+            for column in range(order):
+                records[rows, column] = tokens[column + 1 :].take(positions[rows])
         predicted = records[:, -1]
         predicted[predicted == start] = end
         return scratch.put(records), np.searchsorted(shard, np.arange(total + 1, dtype=shard.dtype))

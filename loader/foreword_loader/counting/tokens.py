@@ -4,6 +4,7 @@ The pattern runs over each block's distinct chunks, and Python looks at each dis
 the whole corpus. Everything done for each occurrence is done on arrays.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -83,11 +84,9 @@ def _cut(
     """A block's stream, its distinct pieces, and their uses outside and inside a sentence."""
     lines, weight = text
     chunk_stream, chunks = _numbered((lines + " \n").str.split(" ").explode(empty_as_null=False))
-    found = (chunks + " ").str.extract_all(tokeniser.pattern)
-    lengths = found.list.len().to_numpy().astype(np.int32)
+    found = (chunks + " ").str.extract_all(_narrowed(tokeniser.pattern, chunks))
     chunk_pieces, pieces = _numbered(found.explode(empty_as_null=False))
-    firsts = starts_of(lengths).astype(np.int32)
-    stream = chunk_pieces.take(ranges(firsts.take(chunk_stream), lengths.take(chunk_stream)))
+    stream = _expanded(chunk_stream, chunk_pieces, found.list.len().to_numpy())
 
     leads_on = pieces.str.contains(r"^(?:\p{L}[\p{L}\p{M}'’]*|, ?)$").to_numpy()
     placed = stream * 2
@@ -96,8 +95,59 @@ def _cut(
     return scratch.put(stream), pieces, uses, weight
 
 
+def _narrowed(pattern: str, chunks: pl.Series) -> str:
+    """The pattern, less the characters that no chunk has.
+
+    Whole Unicode classes overflow the regex engine's automaton, which is then eight times slower.
+    """
+    beyond_ascii = chunks.filter(chunks.str.len_bytes() > chunks.str.len_chars()).str.join().item()
+    alphabet = "".join(f"\\x{{{ord(letter):x}}}" for letter in set(beyond_ascii))
+    return re.sub(r"\\[pP]\{\w+\}", lambda kind: rf"[{kind[0]}&&[\x00-\x7f{alphabet}]]", pattern)
+
+
+def _expanded(chunks: Ints, pieces: Ints, lengths: Ints) -> Ints:
+    """The chunks' pieces, end to end. It goes by place in the chunk, since most have only one."""
+    firsts = starts_of(lengths).astype(np.int32).take(chunks)
+    counts = lengths.astype(np.int32).take(chunks)
+    places = starts_of(counts)
+    stream = np.empty(places[-1] + 1, np.int32)
+    # A chunk with no pieces writes to the next one's place, and is then overwritten.
+    stream[places[:-1]] = pieces.take(firsts, mode="clip")
+    longer = np.flatnonzero(counts > 1)
+    rest = counts.take(longer) - 1
+    stream[ranges(places.take(longer) + 1, rest)] = pieces.take(
+        ranges(firsts.take(longer) + 1, rest)
+    )
+    return stream[:-1]
+
+
 def _numbered(strings: pl.Series) -> tuple[Ints, pl.Series]:
-    """A number for each string, and the string for each number."""
-    categories = pl.Categories.random()
-    numbered = strings.cast(pl.Categorical(categories))
-    return numbered.to_physical().to_numpy(), categories.to_series()
+    """A number for each string, and the string for each number.
+
+    Each string's hash claims a slot in a small table, and those that lose theirs go round again.
+    That is three times faster than a cast to Categorical. Two of a block's strings have the same
+    64 bits in about one block in a billion.
+    """
+    hashes = strings.hash().to_numpy()
+    bits = min(len(hashes).bit_length(), 20)
+    numbers = np.empty(0, np.int32)
+    waiting = np.arange(len(hashes), dtype=np.int32)
+    examples: list[Ints] = []
+    taken = 0
+    while len(waiting):
+        slots = (hashes >> 64 - bits).view(np.int64)
+        owner = np.full(1 << bits, -1, np.int32)
+        owner[slots] = np.arange(len(slots), dtype=np.int32)
+        used = np.flatnonzero(owner >= 0)
+        winners = owner.take(used)
+        owner[used] = np.arange(len(used))
+        found = owner.take(slots)
+        lost = np.flatnonzero(hashes.take(winners).take(found) != hashes)
+        if taken:
+            numbers[waiting] = found + taken
+        else:
+            numbers = found
+        examples.append(waiting.take(winners))
+        taken += len(used)
+        waiting, hashes = waiting.take(lost), hashes.take(lost) * np.uint64(0x9E3779B97F4A7C15)
+    return numbers, strings.gather(np.concatenate(examples))

@@ -70,7 +70,7 @@ def paginate(rows: Rows, codec: Codec) -> list[bytes]:
 
 
 def _in_key_order(contexts: Ints, word_bits: int) -> Ints:
-    """Newest word first. Two words at a time fit beside an index, so it takes two passes at most."""
+    """Newest word first. Two words at a time fit beside an index, so two passes do."""
     order: Ints = np.arange(len(contexts))
     for older in range(0, contexts.shape[1], 2):
         pair = contexts[:, older : older + 2].take(order, axis=0).astype(np.int64)
