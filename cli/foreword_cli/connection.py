@@ -7,10 +7,7 @@ from typing import Any
 
 import click
 
-
-def _option(name: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    flag = f"--{name.replace('_', '-')}"
-    return click.option(flag, envvar=f"FOREWORD_{name.upper()}", show_envvar=True, **settings)
+from foreword_cli.settings import setting
 
 
 def connection_options(
@@ -39,7 +36,7 @@ def connection_options(
 
         decorated: Callable[..., None] = gather
         for name, settings in reversed(options.items()):
-            decorated = _option(name, **settings)(decorated)
+            decorated = setting("--" + name.replace("_", "-"), **settings)(decorated)
         return decorated
 
     return decorate

@@ -1,6 +1,7 @@
 """A server that lives for one command."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -18,7 +19,7 @@ _STOP_SECONDS = 10
 # Settings meant for a real server or its clients: another source, more ports, or credentials.
 _NOT_INHERITED = tuple(
     f"FOREWORD_{name}"
-    for name in ("REDIS", "MODEL", "LISTEN", "WEB", "METRICS", "TOKEN", "JWT", "TLS")
+    for name in ("REDIS", "ONLY", "MODEL", "LISTEN", "WEB", "METRICS", "TOKEN", "JWT", "TLS")
 )
 
 
@@ -29,12 +30,14 @@ def private_server(model_file: Path | None) -> Iterator[str]:
         port = probe.getsockname()[1]
     command = [sys.executable, "-P", "-m", "foreword_cli", "serve", "--listen", f"{_HOST}:{port}"]
     if model_file:
-        command.append(f"--model-file={model_file}")
+        command.append(f"--model-file=default={model_file}")
     settings = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
     with tempfile.TemporaryFile("w+") as log:
         server = subprocess.Popen(
             command, env=settings, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )
+        # By default SIGTERM would skip the `finally`, and leave the server running.
+        handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             while not _is_open(port):
                 if server.poll() is not None:
@@ -44,6 +47,7 @@ def private_server(model_file: Path | None) -> Iterator[str]:
                 time.sleep(_POLL_SECONDS)
             yield f"{_HOST}:{port}"
         finally:
+            signal.signal(signal.SIGTERM, handler)
             server.terminate()
             try:
                 server.wait(_STOP_SECONDS)

@@ -89,6 +89,11 @@ def notes(studies: Sequence[Study]) -> list[str]:
     return found
 
 
+def _strain(step: LoadResult) -> str:
+    strain = f"{step.generator_cpu:.0%} / {step.generator_lag_ms:.0f} ms"
+    return f"{strain}, the limit" if step.generator_limited else strain
+
+
 def load_table(steps: Sequence[LoadResult]) -> list[list[str]]:
     """A heading, then a row for each load."""
     columns: dict[str, Callable[[LoadResult], str]] = {
@@ -104,7 +109,7 @@ def load_table(steps: Sequence[LoadResult]) -> list[list[str]]:
     if any(step.neural or step.degraded for step in steps):
         columns["Neural"] = lambda s: percent(s.neural)
         columns["Degraded"] = lambda s: percent(s.degraded)
-    columns["Generator CPU"] = lambda s: f"{s.generator_cpu:.0%}" + " (limit)" * s.generator_limited
+    columns["Generator CPU / lag"] = _strain
     return [list(columns), *([cell(step) for cell in columns.values()] for step in steps)]
 
 

@@ -1,15 +1,17 @@
 import csv
 import json
+import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
 from foreword.v1.predictor_pb2 import Error
 from foreword_cli.main import main
 from foreword_simulator.messages import read_messages
-from tests.scripted import dead_target, serving
+from tests.scripted import dead_target, serving, wait_until
 
 
 @pytest.fixture
@@ -101,3 +103,15 @@ def test_with_no_arguments_the_samples_are_typed_on_the_starter_model():
     found = json.loads(subprocess.check_output(command))
     assert (found["model"], found["messages"]) == ("starter", len(read_messages()))
     assert 0.45 < found["keystroke_savings"] < found["ceiling"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_that_is_stopped_leaves_no_server_and_no_traceback(stop):
+    command = [sys.executable, "-m", "foreword_cli", "simulate", "--load", "--seconds", "600"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        wait_until(lambda: any(link.status == "ESTABLISHED" for link in run.net_connections()), 120)
+        (server,) = run.children()
+        run.send_signal(stop)
+        assert run.stderr.read().strip() == "Aborted!"
+    assert not server.is_running()
