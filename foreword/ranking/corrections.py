@@ -16,6 +16,7 @@ _UNFINISHED = 0.1
 _RANGES_SEARCHED = 4
 
 _UNLISTED_WORD = 2e-9  # The probability of one right word that neither model nor dictionary has.
+_MEANT_AFTER_ALL = 0.015  # What passes for a misspelling may be slang, or another country's.
 _BENEFIT_OF_DOUBT = 3  # A wrong correction costs more than a missed one.
 _SURE = 0.8
 
@@ -78,13 +79,11 @@ class Corrector:
         traits = vocabulary.traits[typed] if typed >= 0 else 0
         if traits & Trait.IN_DICTIONARY:
             return False
-        as_typed = _UNLISTED_WORD
-        if not traits & Trait.MISSPELT:
-            # Only a dictionary can tell a slip from a word that the corpus happened to lack.
-            if name_like or not vocabulary.other_words:
-                return False
-            if typed >= 0:
-                as_typed = distribution.score(typed)[0]
+        as_typed = distribution.score(typed)[0] if typed >= 0 else _UNLISTED_WORD
+        if traits & Trait.MISSPELT:
+            as_typed *= _MEANT_AFTER_ALL
+        elif name_like or not vocabulary.other_words:
+            return False  # Only a dictionary can tell a slip from a word that the corpus lacked.
         meant = {
             number: score * MISSING
             for score, number, _ in completions

@@ -112,6 +112,7 @@ class Ranker:
             )
             sure = (
                 len(prefix) > 1
+                and prefix[-1] != "'"
                 and corrector.is_sure(
                     prefix, candidates[0][3], finished, completions, distribution, name_like
                 )
@@ -173,7 +174,9 @@ class Ranker:
 
     def _may_be_slip(self, prefix: str, candidates: list[_Candidate]) -> bool:
         """A swear word is left alone, and no slip can rival a word that is likely enough."""
-        return not (candidates and candidates[0][0] > 5 * LEFT_OFF) and not self._blocks(prefix)
+        if candidates and candidates[0][0] > 5 * LEFT_OFF:
+            return False
+        return not (len(prefix) > 1 and prefix in self._shorthand) and not self._blocks(prefix)
 
     def _is_meant(self, prefix: str, options: Options, source: Source | None) -> bool:
         return (

@@ -63,7 +63,7 @@ def choose_vocabulary(
     others = words.filter(~pl.col("is_word"))["token"].to_list()
     words = words.filter("is_word").join(dictionary, on="token", how="left")
     words = learn_cases(words, pieces, language, unlisted_are_names)
-    misspelt = find_misspellings(words if wanted is None else words.clear())
+    misspelt = find_misspellings(words if wanted is None else words.clear(), language)
     words = words.select(
         "token",
         spelling=pl.when(pl.col("spelling") != token).then("spelling").otherwise(pl.lit("")),
