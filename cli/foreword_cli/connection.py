@@ -1,6 +1,7 @@
 """The options of every command that calls a service."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ def connection_options(
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def gather(**arguments: Any) -> None:
+            # Before gRPC loads. It would log each failed handshake above the one line of the error.
+            os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
             connection = {name: value for name in options if (value := arguments.pop(name))}
             command(connection=connection, **arguments)
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -115,3 +116,18 @@ def test_a_run_that_is_stopped_leaves_no_server_and_no_traceback(stop):
         run.send_signal(stop)
         assert run.stderr.read().strip() == "Aborted!"
     assert not server.is_running()
+
+
+def test_tls_to_a_plain_service_gets_one_line(service):
+    command = [
+        sys.executable,
+        "-m",
+        "foreword_cli",
+        "simulate",
+        "--target",
+        service.target,
+        "--tls",
+    ]
+    unset = {name: value for name, value in os.environ.items() if name != "GRPC_VERBOSITY"}
+    (line,) = subprocess.run(command, capture_output=True, text=True, env=unset).stderr.splitlines()
+    assert "whether it uses TLS" in line
