@@ -1,0 +1,81 @@
+"""The unary RPCs as JSON over HTTP."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from aiohttp import hdrs, web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
+from google.protobuf.message import Message
+from grpc import StatusCode
+
+from foreword.client.errors import OverloadedError
+from foreword.errors import InvalidRequestError
+from foreword.v1 import predictor_pb2 as pb
+from foreword_service.answers import Answerer
+from foreword_service.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.statuses import Status
+from foreword_service.web.messages import Request, parse, serialise
+
+BODY_SECONDS = 30
+_TOO_LARGE = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
+
+
+def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
+    async def list_models(_: pb.ListModelsRequest) -> pb.ListModelsResponse:
+        return pb.ListModelsResponse(models=await answerer.catalog.describe())
+
+    def rpc(
+        method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]
+    ) -> Handler:
+        async def call(request: web.Request) -> web.Response:
+            async def read() -> Request:
+                return parse(kind, await _body(request)) if request.method == "POST" else kind()
+
+            authorization = request.headers.get(hdrs.AUTHORIZATION)
+            peer = f"http {request.get_extra_info('peername')}"
+            try:
+                reply = await guard.call(method, authorization, peer, read, handle)
+            except RefusedError as refused:
+                status = refused.status
+                # gRPC has one code for too many and too large, but only one is worth a retry.
+                return refusal(
+                    status._replace(http=413) if status.message == _TOO_LARGE else status
+                )
+            return web.Response(body=serialise(reply), content_type="application/json")
+
+        return call
+
+    return [
+        web.post("/v1/suggest", rpc("Suggest", pb.PredictRequest, answerer.answer)),
+        web.get("/v1/models", rpc("ListModels", pb.ListModelsRequest, list_models)),
+        web.post("/v1/learn", rpc("Learn", pb.LearnRequest, lambda r: answerer.learn(r))),
+        web.post("/v1/forget", rpc("Forget", pb.ForgetRequest, lambda r: answerer.forget(r))),
+        web.post(
+            "/v1/export-profile",
+            rpc("ExportProfile", pb.ExportProfileRequest, lambda r: answerer.export(r)),
+        ),
+    ]
+
+
+def refusal(status: Status) -> web.Response:
+    error = {"code": status.number, "status": status.code.name, "message": status.message}
+    response = web.json_response({"error": error}, status=status.http)
+    if status.code is StatusCode.UNAUTHENTICATED:
+        response.headers[hdrs.WWW_AUTHENTICATE] = "Bearer"
+    return response
+
+
+async def _body(request: web.Request) -> bytes:
+    """Whatever its Content-Type, as curl sends a form's by default."""
+    if (request.content_length or 0) > MAX_REQUEST_BYTES:
+        raise OverloadedError(_TOO_LARGE)
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise OverloadedError(_TOO_LARGE) from None
+    except TimeoutError:
+        raise InvalidRequestError(f"The body did not arrive within {BODY_SECONDS} s.") from None
+    except (web.RequestPayloadError, HttpProcessingError, OSError):
+        raise InvalidRequestError("The body is cut short, or not in its stated encoding.") from None
