@@ -63,13 +63,17 @@ def read_texts(
     block_bytes: int,
     selection: Selection,
     hold_out: Callable[[pl.Series], None] | None = None,
+    watch: Callable[[int, pl.Series], None] | None = None,
 ) -> Iterator[tuple[pl.Series, float]]:
-    """Blocks of training lines with their weights. Small files share a block."""
+    """Blocks of training lines with their weights. Small files share a block.
+
+    `watch` is shown the training lines as they are read, with the number of their source.
+    """
     sizes = [source.size for source in sources]
     pending: list[pl.Series] = []
     weight, pending_bytes, line = 1.0, 0, 0
     with progress("Reading", None if None in sizes else sum(filter(None, sizes))) as bar:
-        for source in sources:
+        for number, source in enumerate(sources):
             for lines in read_lines(source, block_bytes=block_bytes, advance=bar.update):
                 training, held_out = selection.split(lines, line)
                 line += len(lines)
@@ -79,6 +83,8 @@ def read_texts(
                     yield pl.concat(pending), weight
                     pending, pending_bytes = [], 0
                 if len(training):
+                    if watch:
+                        watch(number, training)
                     pending.append(training)
                     weight = source.weight
                     pending_bytes += int(training.str.len_bytes().sum()) + len(training)

@@ -11,10 +11,17 @@ from foreword_loader.arrays import Ints
 _STRING_HEADER, _NODE_APART = 6, 104
 _NODE_WITHIN, _INDEX_SLOT = 80, 32
 PAGE_BYTES = 2048 - _NODE_WITHIN
+ENTRY_BYTES = 4
 
 _SHARE_OF_SET = 16  # A set's own kilobyte, over its 64 pages.
 _EMPTY_SERVER = 1_300_000
 _HEADER_ROUNDING = 1.25
+
+
+def row_bytes(context_length: int, word_bits: int) -> float:
+    """About what a row takes of a page, besides its entries."""
+    key_bytes = max(1, context_length * word_bits / 8 - 1.5)  # A page shares the rest.
+    return 4 + key_bytes
 
 
 def fixed_bytes(header: bytes) -> int:

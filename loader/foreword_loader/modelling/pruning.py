@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foreword_loader.arrays import Floats, Ints, run_sums, starts_of
+from foreword_loader.modelling.footprint import ENTRY_BYTES, row_bytes
 from foreword_loader.modelling.smoothing import Level
 
 # A rank is the top bits of an importance as a float: about 0.3% from one to the next.
@@ -43,9 +44,8 @@ def sizes_by_rank(levels: list[Level], word_bits: int) -> Floats:
     for context_length, (level, rank) in enumerate(zip(levels, ranks(levels), strict=True), 1):
         if len(rank):
             best = np.maximum.reduceat(rank, starts_of(level.lengths)[:-1])
-            key_bytes = max(1, context_length * word_bits / 8 - 1.5)  # A page shares the rest.
-            sizes += 4 * np.bincount(rank, minlength=RANKS)
-            sizes += (4 + key_bytes) * np.bincount(best, minlength=RANKS)
+            sizes += ENTRY_BYTES * np.bincount(rank, minlength=RANKS)
+            sizes += row_bytes(context_length, word_bits) * np.bincount(best, minlength=RANKS)
     return sizes
 
 
