@@ -1,4 +1,4 @@
-"""What `build` and `import` share: their options, and their closing words."""
+"""What `build`, `import` and `explore` share: their options, and their closing words."""
 
 import signal
 import sys
@@ -48,16 +48,34 @@ def protect(inputs: list[str], *outputs: Path | None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
 
 
-_OPTIONS = (
-    output_option("--out", required=True, help="The model file to write."),
+def _together(*options: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+counting_options = _together(
     click.option("--order", type=click.IntRange(2, 5), default=5, help="The longest n-gram."),
+    click.option("--language", default="en", help="A code such as en, de or fi."),
+    click.option(
+        "--dictionary",
+        type=EXISTING_FILE,
+        help="A Hunspell .dic, beside its .aff, to tell misspellings by. English has its own.",
+    ),
+)
+
+model_options = _together(
+    output_option("--out", required=True, help="The model file to write."),
+    counting_options,
     click.option(
         "--budget",
         type=size,
         default="200MB",
         help="A ceiling on the used_memory of a Redis that holds only this model.",
     ),
-    click.option("--language", default="en", help="A code such as en, de or fi."),
     click.option(
         "--smoothing", type=click.Choice(["kneser-ney", "stupid-backoff"]), default="kneser-ney"
     ),
@@ -68,18 +86,26 @@ _OPTIONS = (
         help="Rarer words become a placeholder, and are never suggested.",
     ),
     click.option("--vocabulary", type=EXISTING_FILE, help="Suggest only the words in this file."),
-    click.option(
-        "--dictionary",
-        type=EXISTING_FILE,
-        help="A Hunspell .dic, beside its .aff, to tell misspellings by. English has its own.",
-    ),
 )
 
-
-def model_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+corpus_options = _together(
+    click.option("--member", multiple=True, metavar="GLOB", help="Choose in archives and folders."),
+    click.option("--column", help="The text column of a CSV, JSON Lines or Parquet file."),
+    click.option(
+        "--sample",
+        type=click.FloatRange(0, 1, min_open=True),
+        default=1.0,
+        help="The share of lines.",
+    ),
+    click.option("--seed", default=0, help="For choosing lines at random."),
+    click.option("--memory", type=size, default="4GB", help="The most to use; at least 1GB."),
+    click.option(
+        "--scratch",
+        type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
+        show_default="beside --out",
+        help="A folder with room for six times the text.",
+    ),
+)
 
 
 def settings_from(vocabulary: Path | None, **options: Any) -> "Settings":

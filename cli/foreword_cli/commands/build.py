@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from foreword_cli.modelling import (
+    corpus_options,
     model_options,
     output_option,
     protect,
     report,
     settings_from,
-    size,
 )
 
 
@@ -25,25 +25,13 @@ from foreword_cli.modelling import (
     metavar="N CORPUS",
     help="A further corpus, which counts N times as much as the others. Repeatable.",
 )
-@click.option("--member", multiple=True, metavar="GLOB", help="Choose in archives and folders.")
-@click.option("--column", help="The text column of a CSV, JSON Lines or Parquet file.")
-@click.option(
-    "--sample", type=click.FloatRange(0, 1, min_open=True), default=1.0, help="The share of lines."
-)
+@corpus_options
 @output_option("--holdout", help="Write test messages here, and train on none of them.")
 @click.option(
     "--holdout-share",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     default=0.01,
     help="The share of lines to hold out.",
-)
-@click.option("--seed", default=0, help="For --sample and --holdout.")
-@click.option("--memory", type=size, default="4GB", help="The most to use; at least 1GB.")
-@click.option(
-    "--scratch",
-    type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
-    show_default="beside --out",
-    help="A folder with room for six times the text.",
 )
 def command(
     corpus: tuple[str, ...],
