@@ -1,10 +1,12 @@
 """Protobuf messages as JSON."""
 
 import json
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from google.protobuf.descriptor import FieldDescriptor
-from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
+from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 
 from foreword.errors import InvalidRequestError
@@ -12,6 +14,12 @@ from foreword.ranking.types import MAX_LISTED_WORDS
 
 Request = TypeVar("Request", bound=Message)
 
+_PLAIN = {
+    FieldDescriptor.TYPE_STRING: str,
+    FieldDescriptor.TYPE_BOOL: bool,
+    FieldDescriptor.TYPE_UINT32: int,
+    FieldDescriptor.TYPE_UINT64: int,
+}
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -27,17 +35,53 @@ def parse(kind: type[Request], body: bytes) -> Request:
         if field.is_repeated and isinstance(value, list) and len(value) > MAX_LISTED_WORDS:
             raise InvalidRequestError(f"{field.name} takes at most {MAX_LISTED_WORDS:,} words.")
         try:
-            ParseDict({name: value}, request)
-        except (ParseError, OverflowError, RecursionError):
+            if type(value) is _PLAIN.get(field.type) and not field.is_repeated:
+                setattr(request, field.name, value)  # The usual case, and a tenth of the time.
+            else:
+                ParseDict({name: value}, request)
+        except (ParseError, ValueError, OverflowError, RecursionError):
             raise InvalidRequestError(f"{field.name} must be {_wanted(field)}.") from None
     return request
 
 
 def serialise(reply: Message) -> bytes:
-    fields = MessageToDict(
-        reply, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-    )
-    return _encode(fields).encode() + b"\n"
+    return _encode(_writer(reply.DESCRIPTOR)(reply)).encode() + b"\n"
+
+
+@cache
+def _writer(descriptor: Any) -> Callable[[Any], dict[str, Any]]:
+    """As `MessageToDict` with defaults printed, which would take longer than the prediction."""
+    fields = [(field.name, field.has_presence, _converter(field)) for field in descriptor.fields]
+
+    def write(message: Any) -> dict[str, Any]:
+        return {
+            name: convert(getattr(message, name)) if convert else getattr(message, name)
+            for name, optional, convert in fields
+            if not optional or message.HasField(name)
+        }
+
+    return write
+
+
+def _converter(field: Any) -> Callable[[Any], Any] | None:
+    """None where the value is JSON as it stands."""
+    convert: Callable[[Any], Any] | None = None
+    if field.message_type:
+        convert = _writer(field.message_type)
+    elif field.enum_type:
+        convert = {value.number: value.name for value in field.enum_type.values}.get
+    elif field.type == FieldDescriptor.TYPE_UINT64:
+        convert = str  # JavaScript's numbers cannot hold it.
+    elif field.type == FieldDescriptor.TYPE_FLOAT:
+        convert = _seven_digits
+    if field.is_repeated:
+        return lambda values: list(map(convert, values) if convert else values)
+    return convert
+
+
+def _seven_digits(value: float) -> float:
+    """A 32-bit float has no more."""
+    return float(f"{value:.7g}")
 
 
 def _object(body: bytes) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Which pages may call the API. A browser names the page in `Origin`, and no script can forge it."""
+"""Which pages may call the API. A browser names the page in `Origin`, which no script can set."""
 
 import ipaddress
 from collections.abc import Sequence
