@@ -1,0 +1,18 @@
+import pytest
+
+from foreword_loader.corpus import find_sources
+from foreword_loader.exploring.survey import survey
+from foreword_loader.settings import Settings
+
+
+@pytest.fixture(scope="session")
+def explore(tmp_path_factory):
+    """Surveys some texts, each in a file of its own, with any of `Settings`' fields."""
+
+    def from_texts(*texts, **chosen):
+        folder = tmp_path_factory.mktemp("corpus")
+        for number, text in enumerate(texts):
+            (folder / f"{number:05}.txt").write_bytes(text.encode())
+        return survey(find_sources([str(folder)]), Settings(**chosen))
+
+    return from_texts
