@@ -140,7 +140,7 @@ class _Connection:
         self.node = node
         self._reader = Reader()
         tls = address.tls
-        with self._reaching():
+        try:
             if node.port:
                 self._socket = socket.create_connection(node, min(timeout, _CONNECT_SECONDS))
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -149,22 +149,29 @@ class _Connection:
                 self._socket.connect(node.host)
             if tls:
                 self._socket = tls.wrap_socket(self._socket, server_hostname=node.host)
+        except OSError as error:
+            raise self._unreachable(error) from error
         self._socket.settimeout(timeout)
         self._output = self._socket.makefile("wb", 16_384)
 
     def send(self, packed: bytes) -> None:
-        with self._reaching():
+        try:
             self._output.write(packed)
+        except OSError as error:
+            raise self._unreachable(error) from error
 
     def receive(self) -> Any:
-        while True:
-            with self._reaching():
-                if (reply := self._reader.gets()) is not False:
-                    return reply
+        try:
+            while (reply := self._reader.gets()) is False:
                 self._output.flush()
                 if not (received := self._socket.recv(65_536)):
                     raise ConnectionResetError("it closed the connection")
                 self._reader.feed(received)
+        except OSError as error:
+            raise self._unreachable(error) from error
+        except ProtocolError as error:
+            raise UnavailableError(f"The server at {self.node} is not Redis.") from error
+        return reply
 
     def close(self) -> None:
         self._socket.setblocking(False)  # Closing flushes, and must not wait on a frozen Redis.
@@ -172,17 +179,11 @@ class _Connection:
             self._output.close()
         self._socket.close()
 
-    @contextmanager
-    def _reaching(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise UnavailableError(
-                f"Redis at {self.node} cannot be reached ({error.strerror or error}). "
-                "Check that it runs there, and whether it uses TLS (rediss://)."
-            ) from error
-        except ProtocolError as error:
-            raise UnavailableError(f"The server at {self.node} is not Redis.") from error
+    def _unreachable(self, error: OSError) -> UnavailableError:
+        return UnavailableError(
+            f"Redis at {self.node} cannot be reached ({error.strerror or error}). "
+            "Check that it runs there, and whether it uses TLS (rediss://)."
+        )
 
 
 def _refusal(error: ReplyError, node: Node) -> ForewordError:

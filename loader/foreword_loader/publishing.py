@@ -12,6 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from foreword.errors import ForewordError
 from foreword.model.file import ModelFile
+from foreword.model.pages import KEY_BYTES
 from foreword.redis.commands import SLOTS, Command, command
 from foreword.redis.layout import CHUNK_BYTES, PAGES_PER_SET, Edition, Record, check_name
 from foreword.redis.session import FullError, Session
@@ -31,7 +32,8 @@ class Load:
 
     def __init__(self, file: ModelFile, name: str, now: int = 0) -> None:
         self._file = file
-        self._head = b"".join([*file.bounds[::PAGES_PER_SET], file.header])
+        firsts = (file.pages(at, at + 1)[0] for at in range(0, file.page_count, PAGES_PER_SET))
+        self._head = b"".join([*(page[:KEY_BYTES] for page in firsts), file.header])
         self.edition = Edition(
             prefix=f"foreword:model:{check_name(name)}:{os.urandom(4).hex()}",
             version=file.version,

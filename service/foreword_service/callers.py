@@ -5,7 +5,7 @@ from collections import deque
 
 from foreword.client.errors import OverloadedError
 
-TURN = 32  # The requests that one caller gets before the others have theirs.
+TURN = 16  # The requests that one caller gets before the others have theirs.
 MAX_WAITING_CALLS = 1000
 COST_SHIFT = 10  # A request counts once more for each KiB.
 

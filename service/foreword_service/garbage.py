@@ -10,8 +10,8 @@ import gc
 import sys
 
 _YOUNG_SECONDS = 0.05
-_YOUNG_PER_MEASURE = 100
-_GROWTH = 1.5
+_YOUNG_PER_MEASURE = 12_000  # Ten minutes.
+_GROWTH = 1.25
 _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to finish.
 
 

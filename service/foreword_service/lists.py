@@ -9,6 +9,9 @@ from foreword.errors import ForewordError
 from foreword.reading import read_lines
 from foreword.text import MAX_WORD_LENGTH
 
+Row = tuple[int, list[str]]  # A line's number and its cells.
+
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
 _SEPARATOR = re.compile(r"\s*[,;\t]\s*")
 # Words with spaces between them, where a comma is only punctuation.
 _PROSE = re.compile(r'[^\s,;"]+ +[^\s,;](?:[^,;\t]|[,;] )*')
@@ -19,7 +22,7 @@ def read_words(paths: Iterable[Path]) -> list[str]:
     words = []
     for path in paths:
         for number, cells in _rows(path):
-            if len(cells) > 1 or len(cells[0]) > MAX_WORD_LENGTH:
+            if len(cells) > 1 or " " in cells[0] or len(cells[0]) > MAX_WORD_LENGTH:
                 raise ForewordError(f"{path}, line {number}: put one word on each line.")
             words.append(cells[0])
     return words
@@ -28,9 +31,7 @@ def read_words(paths: Iterable[Path]) -> list[str]:
 def read_shorthand(paths: Iterable[Path]) -> dict[str, str]:
     table = {}
     for path in paths:
-        for place, (number, cells) in enumerate(_rows(path)):
-            if place == 0 and _SHORTHAND_HEADER.fullmatch(cells[0]):
-                continue
+        for number, cells in _below_header(path, list(_rows(path))):
             pair = cells[0].split(maxsplit=1) if len(cells) == 1 else cells
             if len(pair) != 2 or len(pair[0].split()) > 1:
                 raise ForewordError(
@@ -39,6 +40,15 @@ def read_shorthand(paths: Iterable[Path]) -> dict[str, str]:
                 )
             table[pair[0]] = pair[1]
     return table
+
+
+def _below_header(path: Path, rows: list[Row]) -> list[Row]:
+    if not rows:
+        return rows
+    number, first = rows[0]
+    if len(first) == 1 and first[0][0].isupper() and len(rows[-1][1]) > 1:
+        raise ForewordError(f"{path}, line {number}: put # before a title, or a comma in a pair.")
+    return rows[1:] if _SHORTHAND_HEADER.fullmatch(first[0]) else rows
 
 
 def read_tokens(paths: Iterable[Path]) -> list[str]:
@@ -52,11 +62,13 @@ def read_tokens(paths: Iterable[Path]) -> list[str]:
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(read_lines(path), 1):
+        if _CONTROL.search(line):
+            raise ForewordError(f"{path}, line {number}: remove its control characters.")
         if (line := line.strip()) and not line.startswith("#"):
             yield number, line
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path) -> Iterator[Row]:
     """The filled cells of each line, as a spreadsheet may have saved them."""
     for number, line in _lines(path):
         separator = not _PROSE.fullmatch(line) and _SEPARATOR.search(line)

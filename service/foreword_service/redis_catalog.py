@@ -17,6 +17,7 @@ from foreword.redis.store import RedisStore
 from foreword_service.catalog import Catalog, Served
 from foreword_service.garbage import collect_soon
 from foreword_service.logs import log
+from foreword_service.statuses import status_of
 
 if TYPE_CHECKING:
     from redis.asyncio import Redis, RedisCluster
@@ -70,6 +71,7 @@ class RedisCatalog(Catalog):
         if self._follower:
             self._follower.cancel()
         self.router.close()
+        self._session.close()
         if "client" in vars(self):
             await self.client.aclose()
 
@@ -118,24 +120,27 @@ class RedisCatalog(Catalog):
         for name, stored in records.items():
             if stored != self._records.get(name) and (not self._only or name in self._only):
                 try:
-                    if await self._adopt(name, Record.decode(name, stored)):
-                        self._faults.pop(name, None)
-                except DamagedModelError as error:
-                    self._faults[name] = str(error)
+                    await self._adopt(name, Record.decode(name, stored))
+                except UnavailableError:
+                    raise  # Only this is worth trying again before the record changes.
+                except Exception as error:
+                    self._faults[name] = status_of(error).message
                 self._records[name] = stored
 
-    async def _adopt(self, name: str, record: Record) -> bool:
-        """Whether the record says what to serve, as that of a first load under way does not."""
+    async def _adopt(self, name: str, record: Record) -> None:
         held = self._stores.get(name)
+        if not (record.live or record.dropped):
+            return  # A first load is under way.
         if record.live and (not held or held.edition.prefix != record.live.prefix):
             self._stores[name], served = await asyncio.to_thread(self._prepare, record.live)
             self._serve(name, served)
         elif record.dropped and held:
             del self.models[name], self._stores[name]
             log.info("model dropped", model=name)
+        if self._faults.pop(name, None) and held:
+            held.lost_pages = False  # Redis has come back with what it had.
         if held and held is not self._stores.get(name):
             collect_soon()
-        return bool(record.live or record.dropped)
 
     def _prepare(self, edition: Edition) -> tuple[RedisStore, Served]:
         store = RedisStore(edition, self._session, self.router)

@@ -24,8 +24,8 @@ SERVER_OPTIONS = [
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
     ("grpc.keepalive_time_ms", 120_000),
     ("grpc.keepalive_timeout_ms", 20_000),
-    ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
-    ("grpc.http2.max_ping_strikes", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+    ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.max_connection_idle_ms", 300_000),
     ("grpc.max_connection_age_ms", 1_800_000),
@@ -54,7 +54,7 @@ class Predictor:
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]]
         handlers = {"Predict": grpc.stream_stream_rpc_method_handler(self._predict)}
         for method, (kind, handle) in unary.items():
-            handlers[method] = grpc.unary_unary_rpc_method_handler(
+            handlers[method] = grpc.stream_unary_rpc_method_handler(
                 self._unary(method, kind, handle)
             )
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
@@ -64,9 +64,13 @@ class Predictor:
 
     def _unary(
         self, method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]
-    ) -> Callable[[bytes, Context], Awaitable[bytes]]:
-        async def call(data: bytes, context: Context) -> bytes:
+    ) -> Callable[[object, Context], Awaitable[bytes]]:
+        """As a stream of one, so that the token is checked before the request is read."""
+
+        async def call(_: object, context: Context) -> bytes:
             async def read() -> Request:
+                if (data := await context.read()) is grpc.aio.EOF:
+                    raise InvalidRequestError("The call has no request.")
                 return _parse(kind, data)
 
             try:
@@ -74,8 +78,7 @@ class Predictor:
                     method, _authorization(context), context.peer(), read, handle
                 )
             except RefusedError as refused:
-                context.set_code(refused.status.code)
-                context.set_details(refused.status.message)
+                _set_status(context, refused.status.code, refused.status.message)
                 return b""
             return reply.SerializeToString()
 
@@ -87,8 +90,7 @@ class Predictor:
             stream = self._streams.open(context, grant.expires)
         except ForewordError as error:
             status = self._guard.refusal("Predict", error)
-            context.set_code(status.code)
-            context.set_details(status.message)
+            _set_status(context, status.code, status.message)
             return
         caller = self._guard.caller(grant, context.peer())
         caller.streams += 1
@@ -126,9 +128,9 @@ class Predictor:
             await write(reply.SerializeToString())
             stream.answering = False
             if stream.ending:
-                context.set_code(stream.ending[0])
-                context.set_details(stream.ending[1])
-                return
+                break
+        if stream.ending:
+            _set_status(context, *stream.ending)
 
 
 def _parse(kind: type[Request], data: bytes) -> Request:
@@ -138,6 +140,11 @@ def _parse(kind: type[Request], data: bytes) -> Request:
         raise InvalidRequestError(
             f"The request is not a {kind.__name__}, or its text is not valid UTF-8."
         ) from None
+
+
+def _set_status(context: Context, code: grpc.StatusCode, message: str) -> None:
+    context.set_code(code)
+    context.set_details(message)
 
 
 def _authorization(context: Context) -> str | None:

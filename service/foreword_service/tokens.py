@@ -26,6 +26,8 @@ class Tokens:
     ) -> None:
         if not all(token.strip() and token.isascii() and token.isprintable() for token in fixed):
             raise ForewordError("A token must be one line of ASCII, and not empty.")
+        if audience and not jwt_keys:
+            raise ForewordError("--jwt-audience needs --jwt-key.")
         self.required = bool(fixed or jwt_keys)
         # Comparing digests takes a time that says nothing of the tokens.
         self._digests = {sha256(token.strip().encode()).digest() for token in fixed}

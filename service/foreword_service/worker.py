@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import grpc
-import uvloop
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from foreword_service.answers import Answerer
 from foreword_service.catalog import Catalog
+from foreword_service.event_loop import Loop
 from foreword_service.garbage import collect_forever
 from foreword_service.guard import Guard
 from foreword_service.listeners import Listener, Tls, in_use
@@ -45,7 +45,8 @@ class Plan:
 
 def work(plan: Plan, number: int, on_ready: Callable[[], None], parent: int | None = None) -> None:
     """Serves until a signal says to stop, or the process `parent` is gone."""
-    uvloop.run(_Worker(plan, number, parent).run(on_ready))
+    with asyncio.Runner(loop_factory=Loop) as runner:
+        runner.run(_Worker(plan, number, parent).run(on_ready))
 
 
 class _Worker:
@@ -116,6 +117,11 @@ class _Worker:
 
     async def _serve_http(self, answerer: Answerer) -> None:
         listeners = self._plan.listeners
+        if "web" in listeners:
+            from foreword_service.web import create_app
+
+            app = create_app(answerer, self._guard, self._plan.settings.web_origins)
+            await self._serve_app(app, listeners["web"])
         if "metrics" in listeners:
             from foreword_service.monitoring import create_monitor
 

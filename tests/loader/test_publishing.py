@@ -1,4 +1,6 @@
+import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +13,7 @@ from foreword.redis.session import FullError, Session
 from foreword_loader import publishing, publishing_versions
 from foreword_loader.publishing import Load, publish
 from foreword_loader.publishing_versions import Versions
-from tests.servers import FOREWORD, environment, eventually
+from tests.servers import environment, eventually
 from tests.tables import random_model
 
 
@@ -108,23 +110,34 @@ def test_drop_frees_everything_even_in_a_full_redis(redis_server, session, versi
         versions.drop()
 
 
+KILLED_IN_MID_LOAD = """
+import itertools, os, signal
+from foreword_cli.main import main
+from foreword_loader.publishing import Load
+
+def some_commands(load, commands=Load.commands):
+    yield from itertools.islice(commands(load), 10)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+Load.commands = some_commands
+main()
+"""
+
+
 def test_a_killed_loader_leaves_debris_that_the_next_one_clears(
-    redis_server, session, versions, models, small_model, tmp_path
+    redis_server, session, versions, models
 ):
     publish(session, models[0], "default")
     before = redis_server.client.dbsize()
-    long = random_model(tmp_path / "long.fwd", small_model, 6400, 10_000)
-    command = [*FOREWORD, "load", long, "--redis", redis_server.url]
-    with subprocess.Popen(command, env=environment()) as loader:
-        # Polled with no pause, as the whole load takes a moment.
-        while redis_server.client.dbsize() == before:
-            assert loader.poll() is None
-        with redis_server.frozen():
-            loader.kill()
-            loader.wait()
+    arguments = ["load", models[2].path, "--redis", redis_server.url]
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_IN_MID_LOAD, *arguments], env=environment()
+    )
+    assert killed.returncode == -signal.SIGKILL
     eventually(lambda: redis_server.client.info()["connected_clients"] == 2)
     record = versions.read()
     assert record.loading
+    assert redis_server.client.dbsize() > before
     assert record.live.version == models[0].version
     assert versions.is_whole(record.live)
     publish(session, models[1], "default")

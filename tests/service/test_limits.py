@@ -11,7 +11,7 @@ from foreword_service.guard import Guard, RefusedError
 from foreword_service.settings import Limits
 from foreword_service.tokens import Grant
 from tests.servers import eventually
-from tests.wire import RawStream, channel_to, predict_method
+from tests.wire import RawStream, channel_to, predict_method, typing
 
 
 async def suggest(guard, peer, served, text=""):
@@ -65,6 +65,7 @@ def test_a_subject_is_one_caller_on_any_connection_until_it_leaves():
     assert guard.caller(Grant("ann"), "one") is not ann
 
 
+@pytest.mark.full
 def test_streams_are_limited_in_number_idleness_and_rate(start_server, small_model):
     server = start_server(
         *("--model-file", small_model, "--max-streams", 2, "--idle-seconds", 4),
@@ -128,3 +129,27 @@ def test_thousands_of_idle_streams_leave_room_for_a_typist(start_server, small_m
             assert {await call.code() for call in idle} == {grpc.StatusCode.UNAVAILABLE}
 
     asyncio.run(crowd())
+
+
+@pytest.mark.full
+def test_a_flood_on_one_connection_does_not_set_the_pace_of_another(start_server, small_model):
+    # Replies must cost the server more than the client, or there is no flood.
+    words = [f"word{letter}" * 2 for letter in "abcdefghijklmnopqrstuvwxyz"] * 3
+    heavy = PredictRequest(text="w", max_suggestions=50, extra_words=words).SerializeToString()
+    server = start_server("--model-file", small_model)
+
+    async def flood(channel, rounds):
+        call = predict_method(channel)()
+        for _ in range(rounds):
+            await call.write(heavy)
+            await call.read()
+        call.cancel()
+
+    async def crowd():
+        async with grpc.aio.insecure_channel(server.target) as channel:
+            await asyncio.gather(*(flood(channel, 10) for _ in range(1000)))
+
+    with channel_to(server) as channel, typing(RawStream(channel).ask, ["how"]) as replies:
+        eventually(lambda: replies)
+        asyncio.run(crowd())
+    assert len(replies) > 50  # Queueing with the flood's streams, it would have had about ten.

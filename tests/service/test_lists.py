@@ -45,8 +45,11 @@ def test_a_full_form_may_hold_a_comma(saved, line):
     ("read", "text", "message"),
     [
         (read_words, "plum\napple, pear", "line 2"),
+        (read_words, "plum pudding", "line 1"),
         (read_shorthand, "u you\n\nomw", "line 3"),
         (read_shorthand, "ty,thanks,you", "line 1"),
+        (read_shorthand, "Our shorthand\n\nu,you", "line 1: put # before a title"),
+        (read_words, "plum\0", "control characters"),
         (read_tokens, "# None yet\n", "no token"),
     ],
 )

@@ -2,6 +2,7 @@ import ssl
 import subprocess
 import sys
 import time
+from contextlib import closing
 from http.client import HTTPSConnection
 
 import grpc
@@ -42,7 +43,7 @@ def server(small_model, tmp_path_factory):
     with Server(
         *("--model-file", small_model, "--metrics", "127.0.0.1:0", "--jwt-key", folder / "jwt"),
         *("--tls-cert", folder / "cert", "--tls-key", folder / "key"),
-        *("--token-file", folder / "tokens"),
+        *("--token-file", folder / "tokens", "--web", "127.0.0.1:0"),
         env={"FOREWORD_TOKEN": "old-token new-token"},
     ) as server:
         yield server
@@ -83,19 +84,26 @@ def test_plain_text_is_not_answered(server):
         is_serving(plain)
 
 
+def https_status(listener, path, body=None, token=None):
+    context = ssl.create_default_context(cadata=AUTHORITY.cert_pem.bytes().decode())
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token or ''}"}
+    with closing(HTTPSConnection(listener.removeprefix("https://"), context=context)) as connection:
+        connection.request("POST" if body else "GET", path, body, headers)
+        return connection.getresponse().status
+
+
 def test_metrics_need_tls_and_a_token_and_probes_only_tls(server):
-    def status(path, **headers):
-        context = ssl.create_default_context(cadata=AUTHORITY.cert_pem.bytes().decode())
-        connection = HTTPSConnection(server.monitor.removeprefix("https://"), context=context)
-        connection.request("GET", path, headers=headers)
-        with connection.getresponse() as reply:
-            connection.close()
-            return reply.status
-
-    assert [status(path) for path in ("/healthz", "/readyz", "/metrics")] == [200, 200, 401]
-    assert status("/metrics", Authorization="Bearer old-token") == 200
+    paths = ("/healthz", "/readyz", "/metrics")
+    assert [https_status(server.monitor, path) for path in paths] == [200, 200, 401]
+    assert https_status(server.monitor, "/metrics", token="old-token") == 200
 
 
+def test_the_web_listener_has_the_same_tls_and_tokens(server):
+    assert https_status(server.web, "/v1/suggest", '{"text": "how"}') == 401
+    assert https_status(server.web, "/v1/suggest", '{"text": "how"}', "old-token") == 200
+
+
+@pytest.mark.full
 def test_a_stream_does_not_outlive_its_token(channel):
     stream = RawStream(channel, signed(seconds=3))
     assert stream.ask("how").suggestions

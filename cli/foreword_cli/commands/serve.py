@@ -35,6 +35,14 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
     help="Serve this file, with no Redis. Repeatable.",
 )
 @setting("--listen", **ADDRESS, default=Settings.listen, help="gRPC. Port 0 takes a free one.")
+@setting("--web", **ADDRESS, help="Serve the keyboard page and JSON over HTTP here.")
+@setting(
+    "--web-origin",
+    "web_origins",
+    metavar="ORIGIN",
+    multiple=True,
+    help="Let this site's pages call --web. Repeatable.",
+)
 @setting("--metrics", **ADDRESS, help="Serve /metrics, /healthz and /readyz here.")
 @setting("--workers", **_count(Settings.workers, most=256), help="Processes: one for each core.")
 @setting("--allow-swearing", is_flag=True, help="Suggest swear words, though never slurs.")
