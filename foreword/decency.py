@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable
 
+import regex
+
 from foreword.language import Language, get_language
 
+_BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{M}']+")
 _DRAWN_OUT = re.compile(r"(.)\1\1+")
 
 
@@ -44,9 +47,11 @@ class BlockList:
                 self._patterns.append(re.escape(stem) + start + ("" if entry[-1] == "*" else "$"))
 
     def blocks(self, word: str) -> bool:
-        """Whether a folded word is blocked, drawn out ("shiiit") or with a clitic as well."""
+        """Whether a folded word is blocked: drawn out, with a clitic or in a phrase as well."""
         if word in self._allowed:
             return False
+        if not word.isalpha() and (parts := _BETWEEN_WORDS.split(word))[1:]:
+            return word in self._words or any(map(self.blocks, parts))
         forms = {word, word.partition("'")[0]}
         if _DRAWN_OUT.search(word):
             forms |= {_DRAWN_OUT.sub(r"\1", word), _DRAWN_OUT.sub(r"\1\1", word)}

@@ -2,8 +2,9 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,11 +75,12 @@ class Row:
 class Distribution:
     """A word has the probability that the longest context gives it, times the back-offs above."""
 
-    __slots__ = ("_codec", "_rows")
+    __slots__ = ("_codec", "_rows", "notes")
 
     def __init__(self, rows: Sequence[Row], codec: Codec) -> None:
         """`rows` go from the longest context to the empty one, whose row has every word."""
         self._codec = codec
+        self.notes: dict[object, Any] = {}  # For results that a caller will want again.
         self._rows = []
         scale = 1.0
         for row in rows:
@@ -97,7 +99,13 @@ class Distribution:
         raise IndexError(word)
 
     def top(
-        self, low: int, high: int, count: int, weights: Sequence[float], floor: float = 0.0
+        self,
+        low: int,
+        high: int,
+        count: int,
+        weights: Sequence[float],
+        floor: float = 0.0,
+        without: Iterable[int] = (),
     ) -> list[Scored]:
         """The words from `low` to `high` with the highest probability x weight above `floor`.
 
@@ -108,7 +116,7 @@ class Distribution:
         bits, mask, probabilities = codec.cost_bits, codec.cost_mask, codec.probabilities
         least, beyond = low << bits, high << bits
         best: list[Scored] = []
-        read = set()
+        read = set(without)
         unread: list[array[int]] = []
         for entries, scale, row in self._rows:
             if row.order == 1:

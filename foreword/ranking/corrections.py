@@ -1,24 +1,25 @@
 """Weighing the language model against a slip, and deciding when to apply a word on space."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from foreword.model.distribution import Distribution, Scored
 from foreword.model.header import Trait, Vocabulary
-from foreword.ranking.slips import LEFT_OFF, MISSING, Slips
+from foreword.ranking.slips import MISSING, Slips
 
-# A correction below this share of the best completion is noise, even with a slot free.
-_WORTH_SHOWING = 0.02
+# A completion that was on the bar a key or two ago, or is typed in full, has had its chance. It
+# defends its slot against a correction with only this share of its score.
+_HAD_ITS_CHANCE = 0.01
+# Below this share of the best completion a correction is noise, even with a slot free.
+_NOISE = 0.002
 # The most that a context is expected to multiply a word's probability by. It spares most
 # keystrokes most of the search.
 _LIFT = 300
-# People mend a slip when they see it, so an unfinished word with one is the rarer case.
-_UNFINISHED = 0.1
-_RANGES_SEARCHED = 4
+_NOTHING_LIKELY = 1e-9  # Only then are two slips considered.
 
 _UNLISTED_WORD = 2e-9  # The probability of one right word that neither model nor dictionary has.
-_MEANT_AFTER_ALL = 0.015  # What passes for a misspelling may be slang, or another country's.
-_BENEFIT_OF_DOUBT = 3  # A wrong correction costs more than a missed one.
-_SURE = 0.8
+_MEANT_AFTER_ALL = 0.01  # What passes for a misspelling may be slang, or another country's.
+_BENEFIT_OF_DOUBT = 1.5  # A wrong correction costs more than a missed one.
+_SURE = 0.7
 
 
 class Corrector:
@@ -26,54 +27,62 @@ class Corrector:
         self._vocabulary = vocabulary
         self._slips = slips
 
-    def correct(
+    def add_to(
         self,
+        bar: list[Scored],
+        slots: int,
         prefix: str,
         distribution: Distribution,
         weights: Sequence[float],
-        scores: Sequence[float],
-        count: int,
+        offered: Collection[int],
+        excluded: Collection[int],
     ) -> tuple[list[Scored], list[Scored]]:
-        """The words that could join a bar with these `scores`: finished ones, and unfinished."""
-        floor = scores[0] * _WORTH_SHOWING if scores else 0.0
-        if len(scores) >= count:
-            floor = max(floor, scores[count - 1])
-        finished: list[Scored] = []
-        unfinished: list[Scored] = []
-        ranges = _RANGES_SEARCHED
-        for promise, chance, word, low, high in self._slips.near(prefix):
+        """The bar with the corrections that earn a slot, and all whole words that were weighed."""
+        claims = [score * _HAD_ITS_CHANCE if word in offered else score for score, word, _ in bar]
+        if len(bar) == slots:
+            floor, last = min(claims[1:] or [bar[0][0]]), bar[-1][0]
+        else:
+            floor = last = bar[0][0] * _NOISE if bar else 0.0
+
+        words, prefixes = self._slips.near(prefix)
+        if floor < _NOTHING_LIKELY and len(prefix) > 3:
+            words = sorted(words + self._slips.far(prefix), reverse=True)
+        finished = []
+        for promise, chance, word in words:
             if promise * _LIFT <= floor:
                 break
-            if word >= 0 and (len(prefix) > 1 or chance == LEFT_OFF):
-                probability, _, order = distribution.score(word)
-                if (score := probability * weights[word] * chance) > floor:
-                    finished.append((score, word, order))
-            if chance < LEFT_OFF:
-                if len(prefix) < 3:
-                    continue
-                chance *= _UNFINISHED
-                promise *= _UNFINISHED
-            if ranges and high - low > (word >= 0) and promise * _LIFT > floor and chance > floor:
-                ranges -= 1
-                top = distribution.top(low + (word >= 0), high, count, weights, floor / chance)
-                unfinished += [(score * chance, word, order) for score, word, order in top]
-        if len(prefix) > 3 and floor < 1e-8:
-            for chance, word in self._slips.far(prefix):
-                probability, _, order = distribution.score(word)
-                if (score := probability * weights[word] * chance) > floor:
-                    finished.append((score, word, order))
-        return finished, unfinished
+            probability, _, order = distribution.score(word)
+            if (score := probability * weights[word] * chance) > floor and word not in excluded:
+                finished.append((score, word, order))
+        found = finished
+        for promise, chance, low, high in prefixes:
+            if promise * _LIFT > last < chance:
+                top = distribution.top(low, high, slots, weights, last / chance, excluded)
+                found = found + [(score * chance, word, order) for score, word, order in top]
+        if not found:
+            return bar, finished
+
+        found = sorted(found, reverse=True)
+        if bar and bar[0] > found[0]:
+            claims[0] = bar[0][0]  # The leader stays, so that the bar does not jump.
+        contest = list(zip(claims, bar, strict=True))
+        taken = {word for _, word, _ in bar}
+        for scored in found:
+            if scored[1] not in taken and not self._vocabulary.tokens[scored[1]].startswith(prefix):
+                taken.add(scored[1])
+                contest.append((scored[0], scored))
+        contest.sort(reverse=True)
+        return sorted([scored for _, scored in contest[:slots]], reverse=True), finished
 
     def is_sure(
         self,
-        prefix: str,
-        word: int,
+        bar: list[Scored],
         finished: list[Scored],
-        completions: list[Scored],
+        prefix: str,
         distribution: Distribution,
         name_like: bool,
     ) -> bool:
-        """Whether someone who now presses space meant `word` and not what they typed."""
+        """Whether someone who now presses space meant the bar's first word, not what they typed."""
         vocabulary = self._vocabulary
         typed = vocabulary.find(prefix)
         traits = vocabulary.traits[typed] if typed >= 0 else 0
@@ -85,11 +94,13 @@ class Corrector:
         elif name_like or not vocabulary.other_words:
             return False  # Only a dictionary can tell a slip from a word that the corpus lacked.
         meant = {
-            number: score * MISSING
-            for score, number, _ in completions
-            if len(vocabulary.tokens[number]) == len(prefix) + 1
+            word: score * MISSING
+            for score, word, _ in bar
+            if word < len(vocabulary.tokens) and vocabulary.tokens[word][:-1] == prefix
         }
-        for score, number, _ in finished:
-            meant[number] = max(score, meant.get(number, 0))
+        for score, word, _ in finished:
+            meant[word] = max(score, meant.get(word, 0))
         total = sum(meant.values()) + as_typed * _BENEFIT_OF_DOUBT
-        return meant.get(word, 0) >= _SURE * total and f"\n{prefix}\n" not in vocabulary.other_words
+        return meant.get(bar[0][1], 0) >= _SURE * total and (
+            f"\n{prefix}\n" not in vocabulary.other_words
+        )

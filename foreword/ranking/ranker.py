@@ -1,6 +1,6 @@
-"""Joins the model's words with those from other sources, and fills the bar."""
+"""Fills the bar: completions, then other sources' words, then corrections, then their spelling."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from foreword.ranking.casing import Case, apostrophe_style, choose_case, write
 from foreword.ranking.context import Context, Cursor, Reader
 from foreword.ranking.corrections import Corrector
 from foreword.ranking.expectation import Expecter
+from foreword.ranking.hints import OWN_WORD, Hints
 from foreword.ranking.slips import LEFT_OFF, Slips
 from foreword.ranking.types import Bar, Expectation, Hint, Kind, Options, Policy, Source, Suggestion
 from foreword.ranking.weights import Weights
@@ -21,13 +22,12 @@ from foreword.text import MAX_WORD_LENGTH
 
 DEFAULTS = Options()
 
-_USED_BEFORE = 0.001  # Added to a rare word's probability for each use in the message.
-_OWN_WORD = 0.005  # Added for a request's extra word.
+# The bar; the whole-word corrections that were weighed, unless what was typed cannot be a slip;
+# and the words that it and the bars before it have offered.
+_ModelBar = tuple[list[Scored], list[Scored] | None, list[int]]
+_NOTES_HELD = 48
 
 _rest_of_word = regex.compile(rf"(?:[{APOSTROPHES}]?[\p{{L}}\p{{M}}])*").match
-
-# Score, token, spelling, number in the vocabulary or -1, order, whether it is a correction.
-_Candidate = tuple[float, str, str, int, int, bool]
 
 
 class Ranker:
@@ -41,26 +41,23 @@ class Ranker:
         block_list = BlockList(
             language, allow_swearing=policy.allow_swearing, block=policy.block, allow=policy.allow
         )
-        self._blocks = lru_cache(8192)(block_list.blocks)
-        shorthand = {
-            language.fold(k): v for k, v in (language.shorthand | policy.shorthand).items()
-        }
-        self._shorthand = {short: full for short, full in shorthand.items() if short and full}
+        self._blocks = lru_cache(16_384)(block_list.blocks)
+        shorthand = {**language.shorthand, **policy.shorthand}
+        self._shorthand = {language.fold(k): full for k, full in shorthand.items() if k and full}
         self._reader = Reader(model, language, self._shorthand)
         self.read = self._reader.read
         hidden = block_list.blocked_among(vocabulary.tokens)
         if not model.description.closed_vocabulary:
             hidden.update(self._shorthand)
         self._weights = Weights(vocabulary, language, hidden)
+        self._hints = Hints(model, language, self._weights.any_case, self._blocks)
         self._expecter = Expecter(vocabulary, language)
         self._corrector = None
         if policy.correct_typos:
-            frequency = model.codec.decode(vocabulary.unigrams)[1] * np.array(
-                self._weights.any_case
-            )
+            frequency = model.codec.decode(vocabulary.unigrams)[1]
+            frequency *= np.array(self._weights.any_case)
             self._corrector = Corrector(vocabulary, Slips(vocabulary.tokens, frequency, language))
         self._starting = lru_cache(32_768)(vocabulary.starting)
-        self._find = lru_cache(32_768)(vocabulary.find)
 
     def rank(
         self,
@@ -72,140 +69,120 @@ class Ranker:
         context, typed = cursor
         if typed is None or len(typed) > MAX_WORD_LENGTH:
             return Bar([], Expectation.WORD)
-        fold = self.language.fold
-        prefix = fold(typed)
+        prefix = self.language.fold(typed)
+        slots = options.max_suggestions
         case = choose_case(typed, context, self._vocabulary, not options.no_sentence_capitals)
         weights = self._weights.any_case
         if typed and not context.starts_sentence and case is not Case.CAPITALS:
             weights = self._weights.capital if case is Case.SHIFT else self._weights.lower
-        excluded = {fold(word) for word in options.exclude} if options.exclude else ()
-        count = options.max_suggestions + len(excluded)
+        unwanted = set(map(self.language.fold, options.exclude)) if options.exclude else ()
+        excluded = set(map(self._vocabulary.find, unwanted)) if unwanted else ()
 
-        low, high = self._starting(prefix)
-        completions = distribution.top(low, high, count, weights)
-        candidates = self._from_model(completions, False)
-        hints = self._hints(prefix, context, options, source, count)
-        if hints:
-            candidates += self._from_hints(hints, distribution, weights)
-            candidates = _best(candidates)
-
-        finished: list[Scored] = []
-        corrector = self._corrector
-        if corrector and prefix and prefix[-1] != "'" and self._may_be_slip(prefix, candidates):
-            scores = [candidate[0] for candidate in candidates]
-            finished, unfinished = corrector.correct(prefix, distribution, weights, scores, count)
-            if finished or unfinished:
-                corrections = self._from_model(finished + unfinished, True)
-                candidates = _best(candidates + [c for c in corrections if not low <= c[3] < high])
-        if excluded:
-            candidates = [candidate for candidate in candidates if candidate[1] not in excluded]
-        del candidates[options.max_suggestions :]
-        if prefix in self._shorthand:
-            candidates = self._with_full_form(prefix, candidates, distribution, options)
+        bar, finished, _ = self._model_bar(prefix, slots, distribution, weights, excluded)
+        spellings: dict[int, str] = {}
+        if hints := self._hints_for(prefix, context, options, source):
+            hints = [hint for hint in hints if hint.token not in unwanted]
+            bar = self._hints.add_to(bar, hints, distribution, weights, spellings)[:slots]
 
         sure = False
-        if candidates and candidates[0][1] == prefix:
-            sure = prefix in self.language.always_capital and typed[0].islower()
-        elif candidates and corrector and (finished or len(candidates[0][1]) == len(prefix) + 1):
-            name_like = case is Case.CAPITALS or (
-                case is Case.SHIFT and not context.starts_sentence
-            )
-            sure = (
-                len(prefix) > 1
-                and prefix[-1] != "'"
-                and corrector.is_sure(
-                    prefix, candidates[0][3], finished, completions, distribution, name_like
+        tokens = self._vocabulary.tokens
+        if prefix in self._shorthand:
+            bar = self._with_full_form(bar, slots, prefix, distribution, unwanted, spellings)
+        elif self._corrector and finished is not None and bar and bar[0][1] < len(tokens):
+            leader = tokens[bar[0][1]]
+            if leader == prefix:
+                sure = prefix in self.language.always_capital and typed[0].islower()
+            elif len(prefix) > 1 and (leader[:-1] == prefix or not leader.startswith(prefix)):
+                shifted = case is Case.SHIFT and not context.starts_sentence
+                name_like = shifted or case is Case.CAPITALS
+                sure = (
+                    self._corrector.is_sure(bar, finished, prefix, distribution, name_like)
+                    and all(hint.token != prefix for hint in hints)
+                    and not (source and source.knows(prefix))
                 )
-                and not self._is_meant(prefix, options, source)
-            )
+
         scale = 1 / (1 + source.mass) if source else 1.0
-        suggestions = self._write(candidates, cursor, case, options.text_after, sure, scale)
-        return Bar(suggestions, Expectation.WORD if typed else self._expecter.expects(distribution))
+        written = self._write(bar, spellings, cursor, prefix, case, options.text_after, sure, scale)
+        return Bar(written, Expectation.WORD if typed else self._expecter.expects(distribution))
 
-    def _from_model(self, scored: list[Scored], correction: bool) -> list[_Candidate]:
-        tokens, spellings = self._vocabulary.tokens, self._vocabulary.spellings
-        return [
-            (score, tokens[word], spellings[word], word, order, correction)
-            for score, word, order in scored
-        ]
+    def _model_bar(
+        self,
+        prefix: str,
+        slots: int,
+        distribution: Distribution,
+        weights: Sequence[float],
+        excluded: Collection[int] = (),
+    ) -> _ModelBar:
+        """It depends on the bars at the letters before, which typing has usually left in `notes`."""
+        key = (prefix, slots, id(weights) if prefix else 0)
+        notes = distribution.notes
+        if not excluded and key in notes:
+            noted: _ModelBar = notes[key]
+            return noted
+        low, high = self._starting(prefix)
+        bar = distribution.top(low, high, slots, weights, 0.0, excluded)
+        finished, offered = None, []
+        if self._corrector and prefix:
+            earlier_weights = weights if len(prefix) > 1 else self._weights.any_case
+            offered = self._model_bar(prefix[:-1], slots, distribution, earlier_weights)[2]
+            # A swear word is not a slip, nor is shorthand or a closing quote.
+            if prefix[-1] != "'" and prefix not in self._shorthand and not self._blocks(prefix):
+                in_full = low < high and len(self._vocabulary.tokens[low]) == len(prefix)
+                spent = [*offered, low] if in_full else offered
+                bar, finished = self._corrector.add_to(
+                    bar, slots, prefix, distribution, weights, spent, excluded
+                )
+        found = (bar, finished, offered + [word for _, word, _ in bar])
+        if not excluded:
+            if len(notes) >= _NOTES_HELD:
+                notes.clear()
+            notes[key] = found
+        return found
 
-    def _hints(
-        self, prefix: str, context: Context, options: Options, source: Source | None, count: int
+    def _hints_for(
+        self, prefix: str, context: Context, options: Options, source: Source | None
     ) -> list[Hint]:
-        hints = list(source.hints(prefix, count)) if source else []
-        if not prefix:
-            return hints
-        for token in self._reader.recent(context).get(prefix[0], ()):
-            if not token.text.startswith(prefix):
-                continue
-            if self._vocabulary.tokens[token.number] == token.text:
-                if self._weights.any_case[token.number]:
-                    hints.append(Hint(token.text, "", _USED_BEFORE))
-            # An unknown word is as likely a typo as not, unless it is written as a name.
-            elif token.spelling.istitle() and not self.model.description.closed_vocabulary:
-                hints.append(Hint(token.text, token.spelling, _USED_BEFORE))
-        for word in options.extra_words:
-            if (folded := self.language.fold(word)).startswith(prefix):
-                hints.append(Hint(folded, word, _OWN_WORD))
+        hints = []
+        if prefix and (recent := self._reader.recent(context).get(prefix[0])):
+            hints += self._hints.from_message(prefix, recent)
+        if source:
+            hints += source.hints(prefix, options.max_suggestions + len(options.exclude))
+        if prefix and options.extra_words:
+            hints += self._hints.from_list(prefix, options.extra_words)
         return hints
 
-    def _from_hints(
-        self, hints: list[Hint], distribution: Distribution, weights: Sequence[float]
-    ) -> list[_Candidate]:
-        found: dict[str, _Candidate] = {}
-        for token, spelling, added in hints:
-            if token in found:
-                score, _, known, word, order, _ = found[token]
-            elif self._is_blocked(token):
-                continue
-            elif (word := self._find(token)) >= 0:
-                score, _, order = distribution.score(word)
-                score *= weights[word]
-                known = self._vocabulary.spellings[word]
-            else:
-                score, known, order = 0.0, "", 0
-            found[token] = (score + added, token, spelling or known, word, order, False)
-        return list(found.values())
-
-    def _is_blocked(self, phrase: str) -> bool:
-        if phrase.isalpha():
-            return self._blocks(phrase)
-        return any(map(self._blocks, regex.split(r"[^\p{L}\p{M}']+", phrase)))
-
-    def _may_be_slip(self, prefix: str, candidates: list[_Candidate]) -> bool:
-        """A swear word is left alone, and no slip can rival a word that is likely enough."""
-        if candidates and candidates[0][0] > 5 * LEFT_OFF:
-            return False
-        return not (len(prefix) > 1 and prefix in self._shorthand) and not self._blocks(prefix)
-
-    def _is_meant(self, prefix: str, options: Options, source: Source | None) -> bool:
-        return (
-            prefix in self._shorthand
-            or self._blocks(prefix)
-            or (source is not None and source.knows(prefix))
-            or prefix in map(self.language.fold, options.extra_words)
-        )
-
     def _with_full_form(
-        self, short: str, bar: list[_Candidate], distribution: Distribution, options: Options
-    ) -> list[_Candidate]:
+        self,
+        bar: list[Scored],
+        slots: int,
+        short: str,
+        distribution: Distribution,
+        unwanted: Collection[str],
+        spellings: dict[int, str],
+    ) -> list[Scored]:
         """Shorthand always gets a slot for what it stands for."""
         full = self._shorthand[short]
         token = self.language.fold(full)
-        if self._is_blocked(token) or token in map(self.language.fold, options.exclude):
+        word = self._vocabulary.find(token)
+        closed = word < 0 and self.model.description.closed_vocabulary
+        if closed or token in unwanted or self._blocks(token):
             return bar
-        word = self._find(token)
-        score, _, order = distribution.score(word) if word >= 0 else (_OWN_WORD, word, 0)
+        score, _, order = distribution.score(word) if word >= 0 else (OWN_WORD, word, 0)
+        if word < 0:
+            word = len(self._vocabulary.tokens) + len(spellings)
+        if full != token or not order:
+            spellings[word] = full
         # One letter is more often the start of a word; more than one is surely the shorthand.
-        score = score * LEFT_OFF if len(short) == 1 else max(score, *(c[0] for c in bar), 0)
-        others = [candidate for candidate in bar if candidate[1] != token]
-        offered = [(score, token, full, word, order, True), *others[: options.max_suggestions - 1]]
-        return sorted(offered, key=lambda candidate: -candidate[0])
+        score = score * LEFT_OFF if len(short) == 1 else max([score, *(s for s, _, _ in bar)])
+        others = [scored for scored in bar if scored[1] != word][: slots - 1]
+        return sorted([(score, word, order), *others], key=lambda scored: -scored[0])
 
     def _write(
         self,
-        bar: list[_Candidate],
+        bar: list[Scored],
+        spellings: dict[int, str],
         cursor: Cursor,
+        prefix: str,
         case: Case,
         after: str,
         sure: bool,
@@ -216,26 +193,26 @@ class Ranker:
         replaces_after = rest[0] if rest else ""
         sure = sure and not replaces_after
         plain = Kind.COMPLETION if typed else Kind.PREDICTION
+        tokens, own_spellings = self._vocabulary.tokens, self._vocabulary.spellings
         suggestions: list[Suggestion] = []
-        for score, token, spelling, _, order, correction in bar:
-            text = spelling or token
+        for score, word, order in bar:
+            if word in spellings:
+                text = spellings[word]
+                token = self.language.fold(text)
+            else:
+                token = tokens[word]
+                text = own_spellings[word] or token
             if case:
                 text = write(text, case, typed, self.language)
-                # "Maße" and "Masse" are one word in capitals.
-                if case is Case.CAPITALS and any(text == other.text for other in suggestions):
-                    continue
             if "'" in text:
                 text = text.replace("'", apostrophe_style(typed, cursor.context))
-            kind = Kind.CORRECTION if correction else plain
-            probability = min(1.0, score * scale)
+            # "Maße" and "Masse" are one word in capitals.
+            if (case or spellings) and text in [other.text for other in suggestions]:
+                continue
+            kind = plain if token.startswith(prefix) else Kind.CORRECTION
+            probability = score * scale if score < 1 else scale
             suggestions.append(
                 Suggestion(text, probability, typed, sure, kind, order, replaces_after)
             )
             sure = False
         return suggestions
-
-
-def _best(candidates: list[_Candidate]) -> list[_Candidate]:
-    """Each token once, with its highest score, best first."""
-    candidates.sort()
-    return sorted({candidate[1]: candidate for candidate in candidates}.values(), reverse=True)

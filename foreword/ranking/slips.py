@@ -6,6 +6,7 @@ Each comes with the chance of that slip, beside a chance of 1 for typing the sam
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +16,19 @@ from rapidfuzz.distance import OSA
 from foreword.language import Language
 
 LEFT_OFF = 0.1  # An accent or an apostrophe. It is a habit, so it does not count as the one slip.
-UNDOUBLED = 0.04
-MISSING = 0.02
-SWAPPED = 0.02
-DOUBLED = 0.015
-NEIGHBOUR = 0.008
-OTHER_VOWEL = 0.005
-EXTRA_NEIGHBOUR = 0.005
-EXTRA = 0.002
-OTHER_LETTER = 0.001
+# These are higher than real rates, and as high as they can be before a typist who never slips
+# loses a tenth of a point of savings.
+UNDOUBLED = 0.012
+MISSING = 0.0065
+SWAPPED = 0.0065
+DOUBLED = 0.006
+NEIGHBOUR = 0.004
+OTHER_VOWEL = 0.0033
+EXTRA_NEIGHBOUR = 0.0033
+EXTRA = 0.0022
+OTHER_LETTER = 0.0015
+# People mend a slip when they see it, so an unfinished word with one is the rarer case.
+UNFINISHED = 0.03
 TWO_SLIPS = 2e-5
 SAME_LETTERS = 20  # Two slips that add no letter and lose none, as in "tommorow", are commoner.
 
@@ -44,13 +49,13 @@ class Node:
 
 
 class Near(NamedTuple):
-    """A prefix that may have been meant."""
+    """What is within one slip, most promising first.
 
-    promise: float  # The chance of the slip, times the probability of its commonest word.
-    chance: float
-    word: int  # The word that it spells, or -1.
-    low: int  # The range of words that begin with it.
-    high: int
+    A promise is the chance of the slip times the probability of the commonest word it leads to.
+    """
+
+    words: list[tuple[float, float, int]]  # Promise, chance, and the word's number.
+    prefixes: list[tuple[float, float, int, int]]  # The same, with a range of longer words.
 
 
 # A way to read what was typed: where it leads, its chance, and whether it has used its one slip.
@@ -71,28 +76,28 @@ class Slips:
         self.near = lru_cache(_TYPED_HELD)(self._near)
         self.far = lru_cache(_TYPED_HELD // 8)(self._far)
 
-    def _near(self, typed: str) -> list[Near]:
-        """The prefixes within one slip, most promising first."""
+    def _near(self, typed: str) -> Near:
         chances: dict[Node, float] = {}
+        # One letter is a slip away from every other, and two from most beginnings.
+        least = 0.0 if len(typed) > 1 else LEFT_OFF
         for node, chance, _ in self._readings(typed):
-            if chances.get(node, 0) < chance < 1:
+            if chances.get(node, 0) < chance < 1 and chance >= least and node.depth:
                 chances[node] = chance
-        numbers, words = self._numbers, self._words
-        found = [
-            Near(
-                chance * node.best,
-                chance,
-                numbers[node.start] if len(words[node.start]) == node.depth else -1,
-                numbers[node.start],
-                numbers[node.stop - 1] + 1,
-            )
-            for node, chance in chances.items()
-            if node.depth
-        ]
-        return sorted(found, reverse=True)[:32]
+        numbers, words, prefixes = self._numbers, [], []
+        for node, chance in chances.items():
+            start = node.start
+            if len(self._words[start]) == node.depth:
+                words.append((chance * self._frequency[start], chance, numbers[start]))
+                start += 1
+            if start < node.stop and (chance >= LEFT_OFF or len(typed) > 2):
+                chance *= 1 if chance >= LEFT_OFF else UNFINISHED
+                prefixes.append(
+                    (chance * node.best, chance, numbers[start], numbers[node.stop - 1] + 1)
+                )
+        return Near(sorted(words, reverse=True)[:16], sorted(prefixes, reverse=True)[:4])
 
-    def _far(self, typed: str) -> list[tuple[float, int]]:
-        """The chance and number of whole words two slips away, most promising first."""
+    def _far(self, typed: str) -> list[tuple[float, float, int]]:
+        """The whole words two slips away, as `Near.words` has those that are one."""
         # Cheap tests on length and on which letters occur spare most words the edit distance.
         letters, lengths, places = self._by_length
         start, stop = np.searchsorted(lengths, (len(typed) - 2, len(typed) + 3))
@@ -106,7 +111,9 @@ class Slips:
         ):
             chance = TWO_SLIPS * (SAME_LETTERS if set(word) == set(typed) else 1)
             found.append((chance * self._frequency[candidates[at]], chance, candidates[at]))
-        return [(chance, self._numbers[at]) for _, chance, at in sorted(found, reverse=True)[:12]]
+        return [
+            (p, chance, self._numbers[at]) for p, chance, at in sorted(found, reverse=True)[:12]
+        ]
 
     @cached_property
     def _by_length(self) -> tuple[NDArray[np.uint32], NDArray[np.intp], NDArray[np.intp]]:
@@ -150,6 +157,8 @@ class Slips:
         else:
             found = [(node, EXTRA_NEIGHBOUR if node.depth and node.letter in neighbours else EXTRA)]
         for letter, child in self._expand(node).items():
+            if key in language.own_letters and letter == normalize("NFD", key)[0]:
+                continue  # Nobody reaches for "ä" by mistake for "a".
             if letter in neighbours:
                 found.append((child, NEIGHBOUR))
             elif letter != key:

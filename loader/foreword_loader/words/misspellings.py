@@ -68,7 +68,7 @@ def _pairs(suspects: pl.DataFrame, right: pl.DataFrame, key: pl.Expr, slips: int
 
 
 def _shortened(words: pl.DataFrame) -> pl.DataFrame:
-    """Each word less each letter in turn, and whole. Words one slip apart have a `rest` in common."""
+    """Each word whole, and less each letter. Words one slip apart have a `rest` in common."""
     token, place = pl.col("token"), pl.col("place")
     return (
         words.with_columns(place=pl.int_ranges(token.str.len_chars() + 1))

@@ -1,0 +1,82 @@
+"""Words from outside the model: the message so far, a request's own words, and a profile."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from foreword.language import Language
+from foreword.model.distribution import Distribution, Scored
+from foreword.model.ngrams import NgramModel
+from foreword.ranking.context import Token
+from foreword.ranking.types import Hint
+
+_USED_BEFORE = 0.001  # Added to a rare word's probability for each use in the message.
+OWN_WORD = 0.005  # Added for a request's extra word.
+
+
+class Hints:
+    def __init__(
+        self,
+        model: NgramModel,
+        language: Language,
+        allowed: Sequence[float],
+        blocks: Callable[[str], bool],
+    ) -> None:
+        self._vocabulary = model.vocabulary
+        self._closed = model.description.closed_vocabulary
+        self._language = language
+        self._allowed = allowed
+        self._blocks = blocks
+        self._find = lru_cache(32_768)(model.vocabulary.find)
+        self._indexed = lru_cache(64)(self._index)  # A client sends the same list with every key.
+
+    def from_message(self, prefix: str, recent: Sequence[Token]) -> list[Hint]:
+        hints = []
+        for text, number, spelling, _ in recent:
+            if not text.startswith(prefix):
+                continue
+            if self._vocabulary.tokens[number] == text:
+                if self._allowed[number]:
+                    hints.append(Hint(text, "", _USED_BEFORE))
+            # An unknown word is as likely a typo as not, unless it is written as a name.
+            elif spelling and not spelling.islower() and not self._closed:
+                hints.append(Hint(text, spelling, _USED_BEFORE))
+        return hints
+
+    def from_list(self, prefix: str, words: Sequence[str]) -> list[Hint]:
+        index = self._indexed(tuple(words))
+        low = bisect_left(index, (prefix,))
+        return index[low : bisect_left(index, (prefix + "\U0010ffff",), low)]
+
+    def add_to(
+        self,
+        bar: list[Scored],
+        hints: list[Hint],
+        distribution: Distribution,
+        weights: Sequence[float],
+        spellings: dict[int, str],
+    ) -> list[Scored]:
+        """Numbers the words that the model lacks past its own, and notes them in `spellings`."""
+        scored = {word: (score, word, order) for score, word, order in bar}
+        unknown: dict[str, int] = {}
+        for token, spelling, added in hints:
+            if self._blocks(token):
+                continue
+            word = self._find(token)
+            if word < 0:
+                word = unknown.setdefault(token, len(weights) + len(unknown))
+                spellings.setdefault(word, token)
+                score, _, order = scored.get(word, (0.0, word, 0))
+            elif word in scored:
+                score, _, order = scored[word]
+            else:
+                score, _, order = distribution.score(word)
+                score *= weights[word]
+            scored[word] = (score + added, word, order)
+            if spelling:
+                spellings[word] = spelling
+        return sorted(scored.values(), reverse=True)
+
+    def _index(self, words: tuple[str, ...]) -> list[Hint]:
+        spellings = {self._language.fold(word): word for word in map(str.strip, words) if word}
+        return sorted(Hint(token, spelling, OWN_WORD) for token, spelling in spellings.items())
