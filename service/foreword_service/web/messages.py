@@ -25,18 +25,17 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=
 
 def parse(kind: type[Request], body: bytes) -> Request:
     """The parsers' own messages quote the input, so none is passed on."""
-    request, descriptor = kind(), kind.DESCRIPTOR
+    request, fields = kind(), _fields(kind.DESCRIPTOR)
     for name, value in _object(body).items():
-        field = descriptor.fields_by_name.get(name) or descriptor.fields_by_camelcase_name.get(name)
-        if field is None:
-            names = ", ".join(each.name for each in descriptor.fields)
+        if (field := fields.get(name)) is None:
+            names = ", ".join(each.name for each in kind.DESCRIPTOR.fields)
             raise InvalidRequestError(f"The request has an unknown field; it takes {names}.")
         # Now and not in ranking, as a million words would take seconds to convert.
         if field.is_repeated and isinstance(value, list) and len(value) > MAX_LISTED_WORDS:
             raise InvalidRequestError(f"{field.name} takes at most {MAX_LISTED_WORDS:,} words.")
         try:
             if type(value) is _PLAIN.get(field.type) and not field.is_repeated:
-                setattr(request, field.name, value)  # The usual case, and a tenth of the time.
+                setattr(request, field.name, value)  # The usual case, and far quicker.
             else:
                 ParseDict({name: value}, request)
         except (ParseError, ValueError, OverflowError, RecursionError):
@@ -82,6 +81,11 @@ def _converter(field: Any) -> Callable[[Any], Any] | None:
 def _seven_digits(value: float) -> float:
     """A 32-bit float has no more."""
     return float(f"{value:.7g}")
+
+
+@cache
+def _fields(descriptor: Any) -> dict[str, Any]:
+    return {name: field for field in descriptor.fields for name in (field.name, field.json_name)}
 
 
 def _object(body: bytes) -> dict[str, Any]:

@@ -100,7 +100,10 @@ export class ForewordBar extends HTMLElement {
     setTimeout(() => this.#follow()); // Once the page has set its token and options.
   }
 
-  disconnectedCallback() { this.#listening?.abort(); }
+  disconnectedCallback() {
+    this.#listening?.abort();
+    this.#asked = null;
+  }
 
   get token() { return this.#token; }
   set token(token) { this.#token = token; this.refresh(); }
@@ -132,7 +135,11 @@ export class ForewordBar extends HTMLElement {
 
   #emit(name, detail) { this.dispatchEvent(new CustomEvent(`foreword-${name}`, { detail, bubbles: true })); }
 
-  get #language() { return this.#field.closest("[lang]")?.lang || navigator.language; }
+  /** Only as much of the page's tag as is well formed: "en_US" would make `Intl` throw. */
+  get #language() {
+    const tag = this.#field.closest("[lang]")?.lang ?? "";
+    return tag.match(/^[a-z]{2,3}(-[a-z]{2})?(?![a-z\d])/i)?.[0] ?? navigator.language;
+  }
 
   /** Null where no word belongs. */
   get #cursor() {
@@ -163,21 +170,23 @@ export class ForewordBar extends HTMLElement {
     }).catch((error) => ({ error }));
     this.#inFlight--;
     if (sequence > this.#answered && this.isConnected) {
-      if (!reply.error) this.#receive(reply, cursor, sequence, performance.now() - started);
-      else if (sequence === this.#sent) this.#fail(reply.error, sequence);
+      this.#answered = sequence;
+      clearTimeout(this.#retry);
+      if (reply.error) this.#fail(reply.error);
+      else this.#receive(reply, cursor, performance.now() - started);
     }
     this.#follow();
   }
 
-  #receive(reply, cursor, sequence, milliseconds) {
-    [this.#answered, this.#pause, this.#known] = [sequence, 0, barsOf(reply, cursor)];
+  #receive(reply, cursor, milliseconds) {
+    [this.#pause, this.#known] = [0, barsOf(reply, cursor)];
     this.#report(reply.degraded ? "degraded" : "ready", "");
     this.#emit("reply", { reply, milliseconds });
     this.#correct();
   }
 
-  #fail({ status, message }, sequence) {
-    [this.#answered, this.#known] = [sequence, []];
+  #fail({ status, message }) {
+    this.#known = [];
     this.#show(null);
     if (status === "UNAUTHENTICATED") return this.#report("unauthenticated", message);
     this.#report(status ? "refused" : "offline", status ? message : "");
@@ -304,7 +313,8 @@ export class ForewordBar extends HTMLElement {
   }
 
   #corrects(word) {
-    return Boolean(word?.apply_on_space) && !this.#meant.has(word.replaces) && !this.hasAttribute("no-autocorrect");
+    if (!word?.apply_on_space || this.hasAttribute("no-autocorrect")) return false;
+    return !this.#meant.has(word.replaces);
   }
 
   /** On the space, or on a reply that the space overtook if nothing has been typed since. */
@@ -327,8 +337,8 @@ export class ForewordBar extends HTMLElement {
     if (digit) return { ...cursor, tail: "", head: "" };
     const stem = cut(this.#shown.before, replaces ?? "");
     const tail = cursor.before.slice(stem.length);
-    const fits = cursor.before.startsWith(stem) && (tail === replaces || PART_OF_WORD.test(tail));
-    return fits ? { before: stem, after: cursor.after.slice(replaces_after.length), tail, head: replaces_after } : null;
+    if (!cursor.before.startsWith(stem) || (tail !== replaces && !PART_OF_WORD.test(tail))) return null;
+    return { before: stem, after: cursor.after.slice(replaces_after.length), tail, head: replaces_after };
   }
 
   #insert(choice) {
