@@ -30,6 +30,7 @@ class Language:
     months: Sequence[str] = ()
     numbers: Sequence[str] = ()
     dictionary: str = ""
+    secret_cues: Sequence[str] = ("password", "passcode", "passphrase", "pwd", "pw")
     shorthand: Mapping[str, str] = field(default_factory=dict)
     endings: Sequence[str] = ()
     swearing: Sequence[str] = ()
@@ -86,6 +87,13 @@ class Language:
     @cached_property
     def _to_upper(self) -> dict[int, str]:
         return {ord(lower): upper for upper, lower in self.lower_case.items()}
+
+
+@cache
+def language_codes() -> list[str]:
+    """Those that have a file."""
+    names = (file.name for file in (files("foreword") / "languages").iterdir())
+    return sorted(name.removesuffix(".toml") for name in names)
 
 
 @cache

@@ -75,12 +75,13 @@ class Row:
 class Distribution:
     """A word has the probability that the longest context gives it, times the back-offs above."""
 
-    __slots__ = ("_codec", "_rows", "notes")
+    __slots__ = ("_codec", "_rows", "ngrams", "notes")
 
     def __init__(self, rows: Sequence[Row], codec: Codec) -> None:
         """`rows` go from the longest context to the empty one, whose row has every word."""
         self._codec = codec
         self.notes: dict[object, Any] = {}  # For results that a caller will want again.
+        self.ngrams: Distribution | None = None  # The one that `overlaid` made this from.
         self._rows = []
         scale = 1.0
         for row in rows:
@@ -160,11 +161,17 @@ class Distribution:
             best.sort(reverse=True)
         return best
 
-    def dense(self) -> NDArray[np.float32]:
-        """Every word's probability."""
-        *longer, (unigrams, scale, _) = self._rows
-        dense = (self._codec.decode(unigrams)[1] * scale).astype(np.float32)
+    def dense(self, unigrams: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Every word's probability, given those of the empty context."""
+        *longer, (_, scale, _) = self._rows
+        dense = unigrams * np.float32(scale)
         for entries, scale, _ in reversed(longer):
             words, probabilities = self._codec.decode(entries)
             dense[words] = probabilities * scale
         return dense
+
+    def overlaid(self, row: Row) -> "Distribution":
+        """With a row above the longest context's, as another model's opinion."""
+        overlaid = Distribution([row, *(row for _, _, row in self._rows)], self._codec)
+        overlaid.ngrams = self
+        return overlaid

@@ -24,6 +24,7 @@ class Token(NamedTuple):
     number: int  # In the vocabulary; that of the placeholder if it is not there.
     spelling: str  # As typed, if it is a word.
     rare: bool
+    typed: str  # The same as `text`, except for shorthand.
 
 
 class Context:
@@ -120,8 +121,9 @@ class Reader:
     def _read_chunk(self, chunk: str) -> tuple[Token, ...]:
         tokens: list[Token] = []
         for text, spelling in self._tokeniser.tokens(chunk):
-            if full := self._shorthand.get(self._language.fold(spelling)):
-                tokens += (self._token(text, "") for text, _ in self._tokeniser.tokens(full))
+            if full := self._shorthand.get(short := self._language.fold(spelling)):
+                meant = (self._token(text, "") for text, _ in self._tokeniser.tokens(full))
+                tokens += (token._replace(typed=short) for token in meant)
             else:
                 tokens.append(self._token(text, spelling if text[0] != "<" else ""))
         return tuple(tokens)
@@ -129,7 +131,7 @@ class Reader:
     def _token(self, text: str, spelling: str) -> Token:
         number = self._vocabulary.find(text)
         if number < 0:
-            return Token(text, self._unknown, spelling, bool(spelling))
+            return Token(text, self._unknown, spelling, bool(spelling), text)
         cost = self._vocabulary.unigrams[number] & self._codec.cost_mask
         rare = bool(spelling) and self._codec.probabilities[cost] < _RARE
-        return Token(text, number, spelling, rare)
+        return Token(text, number, spelling, rare, text)

@@ -32,7 +32,7 @@ class Hints:
 
     def from_message(self, prefix: str, recent: Sequence[Token]) -> list[Hint]:
         hints = []
-        for text, number, spelling, _ in recent:
+        for text, number, spelling, _, _ in recent:
             if not text.startswith(prefix):
                 continue
             if self._vocabulary.tokens[number] == text:

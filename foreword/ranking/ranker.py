@@ -1,7 +1,8 @@
 """Fills the bar: completions, then other sources' words, then corrections, then their spelling."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import regex
@@ -58,6 +59,7 @@ class Ranker:
             frequency *= np.array(self._weights.any_case)
             self._corrector = Corrector(vocabulary, Slips(vocabulary.tokens, frequency, language))
         self._starting = lru_cache(32_768)(vocabulary.starting)
+        self.suggests = lru_cache(16_384)(self._suggests)
 
     def rank(
         self,
@@ -101,9 +103,35 @@ class Ranker:
                     and not (source and source.knows(prefix))
                 )
 
+        if distribution.ngrams:
+            bar = [(s, w, distribution.ngrams.score(w)[2] if order else 0) for s, w, order in bar]
         scale = 1 / (1 + source.mass) if source else 1.0
         written = self._write(bar, spellings, cursor, prefix, case, options.text_after, sure, scale)
         return Bar(written, Expectation.WORD if typed else self._expecter.expects(distribution))
+
+    @cached_property
+    def letters(self) -> list[str]:
+        """The letters of the commonest words, commonest first."""
+        top = self.model.distribution(self.model.look_up(())).top(
+            0, len(self._weights.any_case), 200, self._weights.any_case
+        )
+        counts = Counter("".join(self._vocabulary.tokens[word] for _, word, _ in top))
+        return [letter for letter, _ in counts.most_common()]
+
+    def likely_words(
+        self, cursor: Cursor, distribution: Distribution, count: int
+    ) -> list[Suggestion]:
+        """Many completions and nothing else, for guessing the next key."""
+        context, typed = cursor
+        prefix = self.language.fold(typed or "")
+        case = choose_case(typed or "", context, self._vocabulary, True)
+        words = distribution.top(*self._starting(prefix), count, self._weights.any_case)
+        return self._write(words, {}, cursor, prefix, case, "", False, 1.0)
+
+    def _suggests(self, token: str) -> bool:
+        """Whether the model would suggest this word by itself."""
+        word = self._vocabulary.find(token)
+        return word >= 0 and self._weights.any_case[word] > 0
 
     def _model_bar(
         self,
@@ -113,7 +141,7 @@ class Ranker:
         weights: Sequence[float],
         excluded: Collection[int] = (),
     ) -> _ModelBar:
-        """It depends on the bars at the letters before, which typing has usually left in `notes`."""
+        """It depends on the bars at earlier letters, which typing has usually left in `notes`."""
         key = (prefix, slots, id(weights) if prefix else 0)
         notes = distribution.notes
         if not excluded and key in notes:

@@ -1,70 +1,220 @@
 """From a request to its reply. gRPC and HTTP both come through here."""
 
-from typing import Protocol
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from foreword.errors import UnavailableError
-from foreword.model.store import Store
-from foreword.ranking.ranker import DEFAULTS, Ranker
-from foreword.ranking.types import Options
-from foreword.v1.predictor_pb2 import ModelInfo, PredictRequest, PredictResponse
+from foreword.client.errors import UnsupportedError
+from foreword.errors import InvalidRequestError, UnavailableError
+from foreword.learning.profile import Profile
+from foreword.model.distribution import Distribution
+from foreword.ranking.context import TEXT_WINDOW, Context, Cursor
+from foreword.ranking.ranker import DEFAULTS
+from foreword.ranking.types import Bar, Options
+from foreword.v1 import predictor_pb2 as pb
+from foreword_service import look_ahead
+from foreword_service.catalog import Catalog, Served
+from foreword_service.profiles import Profiles, profile_name
 from foreword_service.replies import fill
 
+if TYPE_CHECKING:
+    from foreword_service.neural import Neural
+
 DEFAULT_MODEL = "default"
-
-
-class Served(Protocol):
-    """One version of a model, ready to answer."""
-
-    @property
-    def ranker(self) -> Ranker: ...
-
-    @property
-    def store(self) -> Store: ...
-
-
-class Catalog(Protocol):
-    async def get(self, name: str) -> Served:
-        """The live version. Raises `UnknownModelError` or `UnavailableError`."""
-        ...
-
-    async def describe(self) -> list[ModelInfo]: ...
+DEFAULT_DEADLINE_MS = 100
+MAX_DEADLINE_MS = 10_000
+_REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.
 
 
 class Answerer:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(
+        self, catalog: Catalog, profiles: Profiles | None = None, neural: "Neural | None" = None
+    ) -> None:
         self.catalog = catalog
+        self._profiles = profiles
+        self._neural = neural
+        self._guesses: set[asyncio.Task[None]] = set()
 
-    async def answer(self, request: PredictRequest) -> PredictResponse:
+    async def answer(self, request: pb.PredictRequest) -> pb.PredictResponse:
         """Raises a `ForewordError` for a request that it refuses."""
-        options = _options(request)
-        served = await self.catalog.get(request.model or DEFAULT_MODEL)
-        ranker = served.ranker
-        reply = PredictResponse(sequence=request.sequence, model_version=served.store.version)
+        # Listing the fields that are set takes as long as reading two of them.
+        plain = all(field.number <= 4 for field, _ in request.ListFields())
+        options = DEFAULTS if plain and request.max_suggestions in (0, 3) else _options(request)
+        name = request.model or DEFAULT_MODEL
+        served = self.catalog.models.get(name) or await self.catalog.get(name)
+        ranker, store = served
+        reply = pb.PredictResponse(sequence=request.sequence, model_version=store.version)
         cursor = ranker.read(request.text)
-        context = cursor.context
-        distribution = context.distribution
-        if distribution is None:
-            lookup = ranker.model.look_up(context.history)
-            try:
-                pages = await served.store.fetch(lookup.missing) if lookup.missing else ()
-            except UnavailableError:
-                distribution = ranker.model.distribution(lookup)
-                reply.degraded = True
-            else:
-                distribution = context.distribution = ranker.model.distribution(lookup, pages)
-        fill(reply, ranker.rank(cursor, distribution, options))
+        if plain and not self._neural:
+            distribution = cursor.context.distribution or await _ngrams(served, cursor, reply)
+            fill(reply, ranker.rank(cursor, distribution, options))
+        else:
+            await self._answer_in_full(request, options, served, cursor, reply)
         return reply
 
+    async def learn(self, request: pb.LearnRequest) -> pb.LearnResponse:
+        profiles = self._need_profiles()
+        served = await self.catalog.get(request.model or DEFAULT_MODEL)
+        return await profiles.learn(request, served.ranker.language)
 
-def _options(request: PredictRequest) -> Options:
-    if not (
-        request.max_suggestions not in (0, 3)
-        or request.text_after
-        or request.exclude
-        or request.extra_words
-        or request.no_sentence_capitals
-    ):
-        return DEFAULTS
+    async def forget(self, request: pb.ForgetRequest) -> pb.ForgetResponse:
+        return await self._need_profiles().forget(request)
+
+    async def export(self, request: pb.ExportProfileRequest) -> pb.ExportProfileResponse:
+        return await self._need_profiles().export(request)
+
+    def _need_profiles(self) -> Profiles:
+        if not self._profiles:
+            raise UnsupportedError("Profiles are kept in Redis; start the service with --redis.")
+        return self._profiles
+
+    async def _answer_in_full(
+        self,
+        request: pb.PredictRequest,
+        options: Options,
+        served: Served,
+        cursor: Cursor,
+        reply: pb.PredictResponse,
+    ) -> None:
+        """With any of a profile, the neural model and look-ahead."""
+        started = asyncio.get_running_loop().time()
+        text = request.text[-TEXT_WINDOW:]
+        profile, distribution = await self._read(request.profile_key, served, cursor, reply)
+        neural = self._neural if self._neural and self._neural.applies_to(served) else None
+        if neural and cursor.typed is not None and cursor.context.distribution:
+            prompt = neural.prompt(request.replying_to, text, cursor)
+            mixed = neural.held(served, prompt, cursor)
+            if not mixed:
+                seconds = (request.deadline_ms or DEFAULT_DEADLINE_MS) / 1000 - _REPLY_SECONDS
+                ready = await neural.request(
+                    served, prompt, cursor, distribution, started + seconds
+                )
+                mixed = ready.distribution if ready else None
+            reply.neural = mixed is not None
+            reply.degraded |= mixed is None
+            distribution = mixed or distribution
+        elif neural and cursor.typed is None:
+            reply.neural = True  # No model has words to offer here, so this is the full answer.
+
+        bar = _rank(served, cursor, distribution, options, profile)
+        fill(reply, bar)
+        if reply.degraded:
+            return
+        if request.look_ahead:
+            keys = look_ahead.likely_keys(served.ranker, cursor, distribution, bar, text)
+            await self._look_ahead(request, options, served, profile, neural, bar, keys, reply)
+        if neural and neural.idle and (guess := _likely_end(text, bar)):
+            task = asyncio.create_task(self._prepare(neural, served, request.replying_to, guess))
+            self._guesses.add(task)
+            task.add_done_callback(self._guesses.discard)
+
+    async def _read(
+        self, key: str, served: Served, cursor: Cursor, reply: pb.PredictResponse
+    ) -> tuple[Profile | None, Distribution]:
+        """A profile and the rows of a context, which share a round trip if both need one."""
+        name = profile_name(key) if key else ""
+        profile, distribution = None, cursor.context.distribution
+        if name and self._profiles and not (profile := self._profiles.fresh(name)):
+            (profile, vouched), distribution = await asyncio.gather(
+                self._profiles.get(name), _ngrams(served, cursor, reply)
+            )
+            reply.degraded |= not vouched
+        return profile, distribution or await _ngrams(served, cursor, reply)
+
+    async def _look_ahead(
+        self,
+        request: pb.PredictRequest,
+        options: Options,
+        served: Served,
+        profile: Profile | None,
+        neural: "Neural | None",
+        bar: Bar,
+        keys: list[str],
+        reply: pb.PredictResponse,
+    ) -> None:
+        text = request.text[-TEXT_WINDOW:]
+        steps = [
+            (pb.Bar(tap=at), f"{text.removesuffix(word.replaces)}{word.text} ")
+            for at, word in enumerate(bar.suggestions)
+        ]
+        steps += [(pb.Bar(key=key), text + key) for key in keys]
+        cursors = [served.ranker.read(after) for _, after in steps]
+        if not neural:
+            await _fetch(served, [cursor.context for cursor in cursors])
+        room = look_ahead.BYTES_PER_SUGGESTION * options.max_suggestions - reply.ByteSize()
+        for (foreseen, after), cursor in zip(steps, cursors, strict=True):
+            distribution = cursor.context.distribution
+            if neural:
+                prompt = neural.prompt(request.replying_to, after, cursor)
+                distribution = neural.held(served, prompt, cursor)
+            if distribution:  # One that is not ready is left out.
+                fill(foreseen, _rank(served, cursor, distribution, options, profile))
+                room -= foreseen.ByteSize() + 2
+                if room < 0 and foreseen.key > " ":
+                    break
+                reply.look_ahead.append(foreseen)
+
+    @staticmethod
+    async def _prepare(neural: "Neural", served: Served, replying_to: str, text: str) -> None:
+        """Starts the pass for a text that is likely to be sent next, and does not wait for it."""
+        cursor = served.ranker.read(text)
+        await _fetch(served, [cursor.context])
+        if ngrams := cursor.context.distribution:
+            neural.request(served, neural.prompt(replying_to, text, cursor), cursor, ngrams, 0)
+
+
+def _likely_end(text: str, bar: Bar) -> str:
+    """The text after a space, if what is typed is a word on the bar, or else after a tap."""
+    if not bar.suggestions or not bar.suggestions[0].replaces:
+        return ""
+    first = bar.suggestions[0]
+    if any(word.text.lower() == word.replaces.lower() for word in bar.suggestions):
+        return text + " "
+    return f"{text.removesuffix(first.replaces)}{first.text} "
+
+
+def _rank(
+    served: Served, cursor: Cursor, words: Distribution, options: Options, profile: Profile | None
+) -> Bar:
+    ranker = served.ranker
+    source = profile.after(cursor.context, ranker.suggests) if profile and profile.tokens else None
+    return ranker.rank(cursor, words, options, source)
+
+
+async def _ngrams(served: Served, cursor: Cursor, reply: pb.PredictResponse) -> Distribution:
+    """A context's distribution, or else the best that the rows in the process can give."""
+    context, model = cursor.context, served.ranker.model
+    if context.distribution is None:
+        lookup = model.look_up(context.history)
+        try:
+            pages = await served.store.fetch(lookup.missing) if lookup.missing else ()
+        except UnavailableError:
+            reply.degraded = True
+            return model.distribution(lookup)
+        context.distribution = model.distribution(lookup, pages)
+    return context.distribution
+
+
+async def _fetch(served: Served, contexts: Sequence[Context]) -> None:
+    """Gives several contexts their distributions in one round trip, if the store answers."""
+    model = served.ranker.model
+    lookups = {each: model.look_up(each.history) for each in contexts if not each.distribution}
+    keys = [key for lookup in lookups.values() for key in lookup.missing]
+    try:
+        pages = iter(await served.store.fetch(keys) if keys else ())
+    except UnavailableError:
+        return
+    for context, lookup in lookups.items():
+        context.distribution = model.distribution(lookup, [next(pages) for _ in lookup.missing])
+
+
+def _options(request: pb.PredictRequest) -> Options:
+    if request.deadline_ms > MAX_DEADLINE_MS:
+        raise InvalidRequestError(f"deadline_ms is at most {MAX_DEADLINE_MS:,}.")
+    if request.look_ahead and request.max_suggestions > look_ahead.MAX_SUGGESTIONS:
+        raise InvalidRequestError(
+            f"With look_ahead, max_suggestions is at most {look_ahead.MAX_SUGGESTIONS}."
+        )
     return Options(
         request.max_suggestions or 3,
         request.text_after,
