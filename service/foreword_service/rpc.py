@@ -50,6 +50,9 @@ class Predictor:
         unary: dict[str, tuple[type[Message], Callable[[Any], Awaitable[Message]]]] = {
             "Suggest": (pb.PredictRequest, self._answerer.answer),
             "ListModels": (pb.ListModelsRequest, self._list_models),
+            "Learn": (pb.LearnRequest, self._answerer.learn),
+            "Forget": (pb.ForgetRequest, self._answerer.forget),
+            "ExportProfile": (pb.ExportProfileRequest, self._answerer.export),
         }
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]]
         handlers = {"Predict": grpc.stream_stream_rpc_method_handler(self._predict)}

@@ -9,6 +9,7 @@ from foreword.errors import ForewordError
 from foreword_service.listeners import Listener, Tls
 from foreword_service.logs import log
 from foreword_service.metrics import Tally
+from foreword_service.profiles import Bulletin
 from foreword_service.settings import Settings
 from foreword_service.supervisor import supervise
 from foreword_service.tokens import Tokens
@@ -61,4 +62,4 @@ def _plan(settings: Settings) -> Plan:
             )
         if not tls:
             log.warning("no TLS here, so end it at a proxy", address=listener.address)
-    return Plan(settings, listeners, tls, tokens, Tally(settings.workers))
+    return Plan(settings, listeners, tls, tokens, Tally(settings.workers), Bulletin())

@@ -23,6 +23,10 @@ class Settings:
     only: Sequence[str] = ()
     model_files: Mapping[str, Path] = field(default_factory=dict)
     policy: Policy = field(default_factory=Policy)
+    max_profiles: int = 10_000
+    profile_days: int = 180
+    neural: str | None = None
+    neural_language: str = "en"
 
     listen: str = "127.0.0.1:50051"
     web: str | None = None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
+from foreword.redis.profiles import ProfileStore
 from foreword_service.answers import Answerer
 from foreword_service.catalog import Catalog
 from foreword_service.event_loop import Loop
@@ -19,6 +20,7 @@ from foreword_service.guard import Guard
 from foreword_service.listeners import Listener, Tls, in_use
 from foreword_service.logs import log
 from foreword_service.metrics import Metrics, Tally
+from foreword_service.profiles import Bulletin, Profiles
 from foreword_service.redis_catalog import RedisCatalog
 from foreword_service.rpc import SERVER_OPTIONS, SERVICE, Health, Predictor, Reflection
 from foreword_service.settings import Settings
@@ -27,6 +29,8 @@ from foreword_service.tokens import Tokens
 
 if TYPE_CHECKING:
     from aiohttp.web import Application
+
+    from foreword_service.neural import Neural
 
 GRACE_SECONDS = 2
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
@@ -41,6 +45,7 @@ class Plan:
     tls: Tls | None
     tokens: Tokens
     tally: Tally
+    bulletin: Bulletin
 
 
 def work(plan: Plan, number: int, on_ready: Callable[[], None], parent: int | None = None) -> None:
@@ -61,7 +66,7 @@ class _Worker:
     async def run(self, on_ready: Callable[[], None]) -> None:
         async with AsyncExitStack() as self._stack:
             self._catalog = await self._open_catalog()
-            answerer = Answerer(self._catalog)
+            answerer = Answerer(self._catalog, self._open_profiles(), self._open_neural())
             loop = asyncio.get_running_loop()
             for stop_signal in STOP_SIGNALS:
                 loop.add_signal_handler(stop_signal, self._stop.set)
@@ -81,6 +86,25 @@ class _Worker:
         self._stack.push_async_callback(catalog.close)
         await catalog.start()
         return catalog
+
+    def _open_profiles(self) -> Profiles | None:
+        catalog, settings = self._catalog, self._plan.settings
+        if not isinstance(catalog, RedisCatalog):
+            return None
+        store = ProfileStore(
+            catalog.client, catalog.router, settings.max_profiles, settings.profile_days
+        )
+        return Profiles(store, self._plan.bulletin)
+
+    def _open_neural(self) -> "Neural | None":
+        settings = self._plan.settings
+        if not settings.neural:
+            return None
+        from foreword_service.neural import Neural
+
+        neural = Neural(settings.neural, settings.neural_language, self._catalog.models.values())
+        self._stack.push_async_callback(neural.close)
+        return neural
 
     def _is_ready(self) -> bool:
         """Redis being down leaves it ready: else every replica would leave service together."""
@@ -136,6 +160,7 @@ class _Worker:
         self._stack.push_async_callback(runner.cleanup)
         tls = self._plan.tls
         try:
+            listener.socket.listen()  # uvloop would hide a failure to.
             await SockSite(
                 runner, listener.socket, ssl_context=tls.context if tls else None
             ).start()
