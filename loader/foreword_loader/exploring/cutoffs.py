@@ -9,7 +9,7 @@ from foreword_loader.modelling.footprint import ENTRY_BYTES, fixed_bytes, row_by
 
 CUTOFFS = (1, 2, 3, 4, 5, TALLIED)
 
-# These are taken from models that were built, and the tests compare them with such models.
+# Typical of models that were built. A small one wastes more, in pages that are part full.
 _PAGE_OVERHEAD = 1.1
 _BYTES_PER_WORD = 12
 _BYTES_PER_DICTIONARY_WORD = 4

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from foreword_loader.arrays import Ints, run_starts
 from foreword_loader.corpus import Source
-from foreword_loader.counting.tokens import Block, TokenisedCorpus
+from foreword_loader.counting.tokens import TokenisedCorpus
 from foreword_loader.exploring.lexicon import Lexicon
 from foreword_loader.workshop import Workshop
 
@@ -26,54 +26,43 @@ class FileFigures:
     longest_line: int = 0
 
 
-@dataclass
-class _Lengths:
-    """How many lines there are of each length."""
-
-    lines: Counter[int] = field(default_factory=Counter)
-
-    def record_in(self, figures: FileFigures) -> None:
-        if self.lines:
-            lengths, lines = np.array(sorted(self.lines.items())).T
-            figures.lines, figures.longest_line = int(lines.sum()), int(lengths[-1])
-            middle = [(figures.lines - 1) // 2, figures.lines // 2]
-            figures.median_line = (
-                lengths[lines.cumsum().searchsorted(middle, "right")].mean().item()
-            )
-
-
 class Census:
     """Follows the reading, so that it knows which lines of a shared block came from which file."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.files = [FileFigures(_printable(source.name), source.size) for source in sources]
-        self._current = 0
-        self._lengths, self._all_lengths = _Lengths(), _Lengths()
-        self._block_lines: list[int] = []
+        self._blocks: list[Counter[int]] = [Counter()]  # How many lines each has of each file.
+        self._lengths: Counter[int] = Counter()  # How many lines there are of each length.
 
     def watch(self, file: int, lines: pl.Series) -> None:
-        if file != self._current:
-            self._close_file()
-            self._current = file
-        lengths, counts = np.unique(lines.str.len_chars().to_numpy(), return_counts=True)
-        self._lengths.lines.update(dict(zip(lengths.tolist(), counts.tolist(), strict=True)))
+        self._blocks[-1][file] += len(lines)
 
     def follow(self, texts: Iterable[tuple[pl.Series, float]]) -> Iterator[tuple[pl.Series, float]]:
+        """Passes on the blocks that were watched, and measures their lines."""
+        current = 0
+        of_file: Counter[int] = Counter()
         for lines, weight in texts:
-            self._block_lines.append(len(lines))
+            block = self._blocks[-1]
+            parts = np.split(lines.str.len_chars().to_numpy(), _line_cuts(block))
+            for file, part in zip(block, parts, strict=True):
+                if file != current:
+                    _record_lines(self.files[current], of_file)
+                    current, of_file = file, Counter()
+                lengths, counts = np.unique(part, return_counts=True)
+                for tally in of_file, self._lengths:
+                    tally.update(dict(zip(lengths.tolist(), counts.tolist(), strict=True)))
+            self._blocks.append(Counter())
             yield lines, weight
-        self._close_file()
+        _record_lines(self.files[current], of_file)
 
     def count_words(self, corpus: TokenisedCorpus, lexicon: Lexicon, workshop: Workshop) -> None:
-        file_stops = np.cumsum([file.lines for file in self.files])
-        block_stops = np.cumsum(self._block_lines)
-
         def work(number: int) -> list[tuple[int, int, int, Ints]]:
-            stop = block_stops[number]
-            lines = np.arange(stop - self._block_lines[number], stop)
-            owners = file_stops.searchsorted(lines, "right")
-            parts = _cut_by_file(corpus, corpus.blocks[number], lexicon, owners)
-            return [(file, *_count(tokens, lexicon)) for file, tokens in parts]
+            block, files = corpus.blocks[number], self._blocks[number]
+            cuts = _line_cuts(files)
+            if len(cuts):
+                cuts = np.flatnonzero(corpus.stream(block, lexicon.ends_line))[cuts - 1] + 1
+            parts = np.split(corpus.stream(block, lexicon.numbers), cuts)
+            return [(file, *_count(part, lexicon)) for file, part in zip(files, parts, strict=True)]
 
         last_seen_in = np.full(len(lexicon.words), -1)
         for parts in workshop.step("Measuring", work, range(len(corpus.blocks))):
@@ -93,25 +82,21 @@ class Census:
             words=sum(file.words for file in self.files),
             distinct_words=len(lexicon.words),
         )
-        self._all_lengths.record_in(total)
+        _record_lines(total, self._lengths)
         return total
 
-    def _close_file(self) -> None:
-        self._lengths.record_in(self.files[self._current])
-        self._all_lengths.lines.update(self._lengths.lines)
-        self._lengths = _Lengths()
+
+def _line_cuts(block: Counter[int]) -> Ints:
+    """The line of a block at which each file after its first begins."""
+    return np.cumsum(list(block.values()))[:-1]
 
 
-def _cut_by_file(
-    corpus: TokenisedCorpus, block: Block, lexicon: Lexicon, owners: Ints
-) -> Iterator[tuple[int, Ints]]:
-    """Each file's tokens in a block, given the file of each of its lines."""
-    tokens = corpus.stream(block, lexicon.numbers)
-    firsts = run_starts(owners)[:-1]
-    cuts: Ints = firsts[1:]
-    if len(cuts):
-        cuts = np.flatnonzero(corpus.stream(block, lexicon.ends_line.view(np.uint8)))[cuts - 1] + 1
-    return zip(owners[firsts].tolist(), np.split(tokens, cuts), strict=True)
+def _record_lines(figures: FileFigures, by_length: Counter[int]) -> None:
+    if by_length:
+        lengths, lines = np.array(sorted(by_length.items())).T
+        figures.lines, figures.longest_line = int(lines.sum()), int(lengths[-1])
+        middle = [(figures.lines - 1) // 2, figures.lines // 2]
+        figures.median_line = lengths[lines.cumsum().searchsorted(middle, "right")].mean().item()
 
 
 def _count(tokens: Ints, lexicon: Lexicon) -> tuple[int, int, Ints]:

@@ -49,7 +49,7 @@ class Lexicon:
     has_stop_words: bool
     # For each piece:
     numbers: Ints
-    ends_line: NDArray[np.bool_]
+    ends_line: Ints
 
 
 def make_lexicon(pieces: pl.DataFrame, language: Language) -> Lexicon:
@@ -86,7 +86,7 @@ def make_lexicon(pieces: pl.DataFrame, language: Language) -> Lexicon:
         _by_count(spelt.with_columns(token.str.strip_prefix(NUMBER))),
         bool(stop_words),
         numbers.to_numpy(),
-        (pieces["token"] == _LINE_END).to_numpy(),
+        (pieces["token"] == _LINE_END).cast(pl.UInt8).to_numpy(),
     )
 
 

@@ -104,7 +104,7 @@ def order_name(order: int) -> str:
 
 
 def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.{0 if size >= 1e8 else 1}f}"
+    return "<0.1" if size < 1e5 else f"{size / 1e6:,.{0 if size >= 1e8 else 1}f}"
 
 
 def _logarithmic(axes: Axes, name: str, low: float, high: float) -> None:

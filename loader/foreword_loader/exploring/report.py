@@ -105,6 +105,6 @@ def _cutoffs_table(survey: Survey) -> Table:
     for index in range(len(survey.ngrams)):
         sizes = (megabytes(cutoff.bytes_by_order[index]) for cutoff in survey.cutoffs)
         rows.append([order_name(index + 1), *sizes])
-    rows.append(["Total", *(megabytes(c.redis_bytes) for c in survey.cutoffs)])
+    rows.append(["Total MB", *(megabytes(c.redis_bytes) for c in survey.cutoffs)])
     rows.append(["N-grams", *(short(sum(cutoff.ngrams)) for cutoff in survey.cutoffs)])
     return rows

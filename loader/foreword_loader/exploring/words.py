@@ -11,7 +11,7 @@ from foreword.decency import BlockList
 from foreword.language import Language
 from foreword_loader.arrays import Ints
 
-_QUANTILES = (0.25, 0.5, 0.75, 0.9, 0.99, 0.999, 1.0)
+_QUANTILES = (0.25, 0.5, 0.75, 0.9, 0.99, 1.0)
 _COVERED_PERCENTAGES = (50, 90, 95, 99)
 _CURVE_POINTS = 160
 
