@@ -67,7 +67,7 @@ def read_texts(
 ) -> Iterator[tuple[pl.Series, float]]:
     """Blocks of training lines with their weights. Small files share a block.
 
-    `watch` is shown the training lines as they are read, with the number of their source.
+    `watch` is shown the lines of the coming block, and no others, with their source's number.
     """
     sizes = [source.size for source in sources]
     pending: list[pl.Series] = []
