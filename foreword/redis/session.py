@@ -188,7 +188,7 @@ class _Connection:
 
 def _refusal(error: ReplyError, node: Node) -> ForewordError:
     # Redis quotes the arguments of a command that it does not know, and one may be a password.
-    reason = str(error).partition(", with args")[0].rstrip(". ")
+    reason = str(error).partition(", with args")[0].partition(" script: ")[0].rstrip(".? ")
     kind = reason.partition(" ")[0]
     if kind == "OOM":
         return FullError(f"Redis at {node} is out of memory; raise its maxmemory, or drop a model.")

@@ -99,8 +99,8 @@ class Predictor:
         caller.streams += 1
         try:
             await self._converse(stream, caller)
-        except grpc.aio.InternalError:
-            pass  # The client left while a reply was on its way.
+        except grpc.aio.BaseError as error:  # The client has left, or we have ended the stream.
+            error.__traceback__ = None  # Else a cycle would keep the call; see `streams`.
         finally:
             caller.streams -= 1
             self._streams.close(stream)

@@ -13,7 +13,7 @@ from foreword_service.profiles import Bulletin
 from foreword_service.settings import Settings
 from foreword_service.supervisor import supervise
 from foreword_service.tokens import Tokens
-from foreword_service.worker import Plan, work
+from foreword_service.worker import STOP_SIGNALS, Plan, work
 
 
 def serve(settings: Settings) -> None:
@@ -33,7 +33,8 @@ def serve(settings: Settings) -> None:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     gc.freeze()  # The modules, which live for ever. Models come later, so that they can be freed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop_signal in STOP_SIGNALS:  # SIGINT too: a shell's background job starts ignoring it.
+        signal.signal(stop_signal, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         if settings.workers == 1:
             work(plan, 0, announce)

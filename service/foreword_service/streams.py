@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 import grpc
@@ -97,5 +96,7 @@ class Streams:
 
 async def _abort(context: Context, code: StatusCode, message: str) -> None:
     """Sends the status, which also ends the read that the stream's handler is waiting on."""
-    with suppress(grpc.aio.BaseError):
+    try:
         await context.abort(code, message)
+    except grpc.aio.BaseError as error:
+        error.__traceback__ = None  # The call keeps this error, whose frames would keep the call.

@@ -1,3 +1,6 @@
+import os
+import signal
+
 import psutil
 
 from foreword import Client
@@ -32,6 +35,17 @@ def test_dead_workers_are_replaced_and_a_typist_loses_nothing(start_server, smal
     workers = supervisor.children()
     assert server.stop() == 0
     assert all(map(has_ended, workers))
+
+
+def test_ctrl_c_stops_every_worker_even_in_a_background_job(start_server, small_model):
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        server = start_server("--model-file", small_model, "--workers", 2)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    os.killpg(server.process.pid, signal.SIGINT)
+    assert server.process.wait(30) == 0
+    assert "Traceback" not in server.output
 
 
 def test_workers_do_not_outlive_a_killed_supervisor(start_server, small_model):
