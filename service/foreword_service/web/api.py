@@ -18,6 +18,7 @@ from foreword_service.statuses import Status
 from foreword_service.web.messages import Request, parse, serialise
 
 BODY_SECONDS = 30
+_PACKET_BYTES = 1200
 _TOO_LARGE = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
 
 
@@ -42,18 +43,21 @@ def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
                 return refusal(
                     status._replace(http=413) if status.message == _TOO_LARGE else status
                 )
-            return web.Response(body=serialise(reply), content_type="application/json")
+            body = serialise(reply)
+            response = web.Response(body=body, content_type="application/json")
+            if len(body) > _PACKET_BYTES:  # Look-ahead repeats each field's name many times.
+                response.enable_compression()
+            return response
 
         return call
 
     return [
         web.post("/v1/suggest", rpc("Suggest", pb.PredictRequest, answerer.answer)),
         web.get("/v1/models", rpc("ListModels", pb.ListModelsRequest, list_models)),
-        web.post("/v1/learn", rpc("Learn", pb.LearnRequest, lambda r: answerer.learn(r))),
-        web.post("/v1/forget", rpc("Forget", pb.ForgetRequest, lambda r: answerer.forget(r))),
+        web.post("/v1/learn", rpc("Learn", pb.LearnRequest, answerer.learn)),
+        web.post("/v1/forget", rpc("Forget", pb.ForgetRequest, answerer.forget)),
         web.post(
-            "/v1/export-profile",
-            rpc("ExportProfile", pb.ExportProfileRequest, lambda r: answerer.export(r)),
+            "/v1/export-profile", rpc("ExportProfile", pb.ExportProfileRequest, answerer.export)
         ),
     ]
 

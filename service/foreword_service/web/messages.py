@@ -12,6 +12,8 @@ from google.protobuf.message import Message
 from foreword.errors import InvalidRequestError
 from foreword.ranking.types import MAX_LISTED_WORDS
 
+MAX_BRACKETS = 100_000
+
 Request = TypeVar("Request", bound=Message)
 
 _PLAIN = {
@@ -89,6 +91,9 @@ def _fields(descriptor: Any) -> dict[str, Any]:
 
 
 def _object(body: bytes) -> dict[str, Any]:
+    # A million empty lists fit in a body, and would hold up every typist while they were made.
+    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
+        raise InvalidRequestError(f"A body has at most {MAX_BRACKETS:,} opening brackets.")
     try:
         value = json.loads(body)
     except json.JSONDecodeError as error:

@@ -36,6 +36,12 @@ def test_what_curl_sends_gets_the_answer_that_grpc_gives(server):
     assert reply.json["model_version"] == expected.model_version
 
 
+def test_a_long_reply_is_compressed_for_those_who_ask(server):
+    ask = ASK | {"look_ahead": True}
+    packed = call(server, "/v1/suggest", ask, Accept_Encoding="gzip").body
+    assert gzip.decompress(packed) == call(server, "/v1/suggest", ask).body
+
+
 def test_models_are_listed(server):
     assert [m["name"] for m in call(server, "/v1/models").json["models"]] == ["cats", "default"]
 
@@ -48,7 +54,8 @@ BAD_BODIES = {
     "lone surrogate": (rb'{"text": "secret \ud83d"}', 400, "lone surrogate"),
     "raw surrogate": (b'{"exclude": ["secret \xed\xa0\xbd"]}', 400, "lone surrogate"),
     "surrogate name": (rb'{"secret\ud83d": 1}', 400, "unknown field"),
-    "deep": (b'{"text":' + b"[" * 100_000, 400, "nested too deeply"),
+    "deep": (b'{"text":' + b"[" * 50_000, 400, "nested too deeply"),
+    "wide": ({"text": [[]] * 100_000}, 400, "at most 100,000 opening brackets"),
     "less deep": (b'{"text":' + b"[" * 500 + b"]" * 500 + b"}", 400, "text must be a string"),
     "long number": (b'{"sequence": ' + b"9" * 5000 + b"}", 400, "too many digits"),
     "unknown field": ({"secret": 1}, 400, "it takes text, sequence"),
