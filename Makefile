@@ -40,7 +40,7 @@ test: lint ## Lint, check types and run the quick tests
 
 test-full: development ## Run the tests that need Valkey, the proxy, the neural model and more
 	@$(INSTALL) --group deploy
-	@$(NEED) redis-server valkey-server chromium haproxy docker-compose grpcurl npm
+	@$(NEED) redis-server valkey-server chromium haproxy docker-compose kubectl grpcurl npm
 	$(PYTEST) -m full
 
 lint: development ## Check style, the API, generated code, types and imports

@@ -20,6 +20,7 @@ describe() {
         chromium) names="$1 chromium-browser google-chrome" conda= ;;
         haproxy) conda= ;;
         grpcurl) apt= ;;
+        kubectl) conda=kubernetes-client brew=kubernetes-cli apt=kubernetes-client ;;
         npm) conda= brew=node ;;
     esac
 }
