@@ -38,7 +38,7 @@ class Vocabulary:
     traits: bytes
     capitals: bytes  # How often it has a capital in mid-sentence, out of 255.
     unigrams: "array[int]"  # The row of the empty context.
-    other_words: str  # Those of the dictionary that are not tokens, each between line feeds.
+    other_words: str  # Those of the dictionary that are not tokens: sorted, joined by line feeds.
 
     def find(self, token: str) -> int:
         """A token's number, or -1."""

@@ -1,12 +1,15 @@
 """An n-gram model over any store, with the rows that it has read lately."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import attrgetter
 
 from foreword.model.distribution import Distribution, Row, get_codec
 from foreword.model.header import decode_description, decode_vocabulary
 from foreword.model.pages import find_row
 
 CACHE_BYTES = 48_000_000
+_DISTRIBUTIONS_HELD = 4096
 _SLOT_BYTES = 110  # A key and its place in a dict.
 _ROW_BYTES = 200
 _ENTRY_BYTES = 10  # Four, and as much again and more for the slices that get ranked.
@@ -36,6 +39,8 @@ class NgramModel:
         self._old: dict[bytes, Row | None] = {}
         self._generation_bytes = cache_bytes // 2
         self._young_bytes = 0
+        # Many histories have the same rows, and so can share what has been worked out from them.
+        self._shared = lru_cache(_DISTRIBUTIONS_HELD)(lambda *rows: Distribution(rows, self.codec))
 
     def look_up(self, history: Sequence[int]) -> Lookup:
         rows, missing = [self._unigrams], []
@@ -61,8 +66,8 @@ class NgramModel:
             self._keep(key, row)
             if row:
                 rows.append(row)
-        rows.sort(key=lambda row: -row.order)
-        return Distribution(rows, self.codec)
+        rows.sort(key=attrgetter("order"), reverse=True)
+        return self._shared(*rows)
 
     def _keep(self, key: bytes, row: Row | None) -> None:
         if self._young_bytes > self._generation_bytes:

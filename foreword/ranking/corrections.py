@@ -1,5 +1,6 @@
 """Weighing the language model against a slip, and deciding when to apply a word on space."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
 from foreword.model.distribution import Distribution, Scored
@@ -9,11 +10,14 @@ from foreword.ranking.slips import MISSING, Slips
 # A completion that was on the bar a key or two ago, or is typed in full, has had its chance. It
 # defends its slot against a correction with only this share of its score.
 _HAD_ITS_CHANCE = 0.01
-# Below this share of the best completion a correction is noise, even with a slot free.
-_NOISE = 0.002
+# Below this share of the best completion a correction is noise, whatever else is on the bar.
+_NOISE = 0.001
 # The most that a context is expected to multiply a word's probability by. It spares most
 # keystrokes most of the search.
-_LIFT = 300
+_LIFT = 100
+_LIFT_UNFINISHED = 20
+# Four letters that lead to a word this likely are no slip, though they may lack an accent.
+_WELL_EXPLAINED = 5e-3
 _NOTHING_LIKELY = 1e-9  # Only then are two slips considered.
 
 _UNLISTED_WORD = 2e-9  # The probability of one right word that neither model nor dictionary has.
@@ -26,6 +30,7 @@ class Corrector:
     def __init__(self, vocabulary: Vocabulary, slips: Slips) -> None:
         self._vocabulary = vocabulary
         self._slips = slips
+        self._other_words = vocabulary.other_words.split("\n")
 
     def add_to(
         self,
@@ -38,13 +43,19 @@ class Corrector:
         excluded: Collection[int],
     ) -> tuple[list[Scored], list[Scored]]:
         """The bar with the corrections that earn a slot, and all whole words that were weighed."""
-        claims = [score * _HAD_ITS_CHANCE if word in offered else score for score, word, _ in bar]
-        if len(bar) == slots:
-            floor, last = min(claims[1:] or [bar[0][0]]), bar[-1][0]
-        else:
-            floor = last = bar[0][0] * _NOISE if bar else 0.0
+        leader = floor = last = 0.0
+        if bar:
+            leader = bar[0][0]
+            floor = last = leader * _NOISE
+        if len(bar) == slots and bar[-1][0] > floor:
+            last = weakest = bar[-1][0]
+            for score, word, _ in bar[1:]:
+                if word in offered:
+                    weakest = min(weakest, score * _HAD_ITS_CHANCE)
+            floor = max(floor, weakest)
 
-        words, prefixes = self._slips.near(prefix)
+        may_slip = len(prefix) > 1 and (len(prefix) < 4 or leader < _WELL_EXPLAINED)
+        words, prefixes = self._slips.near(prefix, may_slip)
         if floor < _NOTHING_LIKELY and len(prefix) > 3:
             words = sorted(words + self._slips.far(prefix), reverse=True)
         finished = []
@@ -56,13 +67,14 @@ class Corrector:
                 finished.append((score, word, order))
         found = finished
         for promise, chance, low, high in prefixes:
-            if promise * _LIFT > last < chance:
+            if promise * _LIFT_UNFINISHED > last < chance:
                 top = distribution.top(low, high, slots, weights, last / chance, excluded)
                 found = found + [(score * chance, word, order) for score, word, order in top]
         if not found:
             return bar, finished
 
         found = sorted(found, reverse=True)
+        claims = [score * _HAD_ITS_CHANCE if word in offered else score for score, word, _ in bar]
         if bar and bar[0] > found[0]:
             claims[0] = bar[0][0]  # The leader stays, so that the bar does not jump.
         contest = list(zip(claims, bar, strict=True))
@@ -101,6 +113,7 @@ class Corrector:
         for score, word, _ in finished:
             meant[word] = max(score, meant.get(word, 0))
         total = sum(meant.values()) + as_typed * _BENEFIT_OF_DOUBT
-        return meant.get(bar[0][1], 0) >= _SURE * total and (
-            f"\n{prefix}\n" not in vocabulary.other_words
-        )
+        if meant.get(bar[0][1], 0) < _SURE * total:
+            return False
+        at = bisect_left(self._other_words, prefix)
+        return self._other_words[at : at + 1] != [prefix]

@@ -21,11 +21,15 @@ class Expecter:
         self._dates = numbers(DATE, *language.months)
         # A model made for speech has no digits: it spells its numbers out.
         spelled = () if numbers(NUMBER) else language.numbers
+        self._digits = numbers(NUMBER, DATE) if numbers(NUMBER) else set()
         self._weights = array("f", bytes(4 * len(vocabulary.tokens)))
         for number in self._dates | numbers(NUMBER, *spelled):
             self._weights[number] = 1
 
     def expects(self, distribution: Distribution) -> Expectation:
+        # Wherever a month is likely, so are digits, and those take fewer look-ups to rule out.
+        if self._digits and all(distribution.score(n)[0] < _NEGLIGIBLE * 2 for n in self._digits):
+            return Expectation.WORD
         date = number = 0.0
         weights = self._weights
         for probability, word, _ in distribution.top(0, len(weights), 50, weights, _NEGLIGIBLE):

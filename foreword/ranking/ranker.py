@@ -26,7 +26,7 @@ DEFAULTS = Options()
 # The bar; the whole-word corrections that were weighed, unless what was typed cannot be a slip;
 # and the words that it and the bars before it have offered.
 _ModelBar = tuple[list[Scored], list[Scored] | None, list[int]]
-_NOTES_HELD = 48
+_NOTES_HELD = 64
 
 _rest_of_word = regex.compile(rf"(?:[{APOSTROPHES}]?[\p{{L}}\p{{M}}])*").match
 

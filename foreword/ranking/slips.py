@@ -4,6 +4,7 @@ Each comes with the chance of that slip, beside a chance of 1 for typing the sam
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -58,8 +59,9 @@ class Near(NamedTuple):
     prefixes: list[tuple[float, float, int, int]]  # The same, with a range of longer words.
 
 
-# A way to read what was typed: where it leads, its chance, and whether it has used its one slip.
-_Reading = tuple[Node, float, bool]
+# A way to read what was typed: where it leads, and its chance.
+_Reading = tuple[Node, float]
+_NOTHING = Near([], [])
 
 
 class Slips:
@@ -72,17 +74,18 @@ class Slips:
         self._frequency: list[float] = frequency[numbers].tolist()
         self._language = language
         self._root = Node("", 0, 0, len(self._words), 1.0)
-        self._readings = lru_cache(_TYPED_HELD)(self._read)
+        self._faithful = lru_cache(_TYPED_HELD)(self._read_faithfully)
+        self._slipped = lru_cache(_TYPED_HELD)(self._read_with_slip)
         self.near = lru_cache(_TYPED_HELD)(self._near)
         self.far = lru_cache(_TYPED_HELD // 8)(self._far)
 
-    def _near(self, typed: str) -> Near:
+    def _near(self, typed: str, may_slip: bool) -> Near:
         chances: dict[Node, float] = {}
-        # One letter is a slip away from every other, and two from most beginnings.
-        least = 0.0 if len(typed) > 1 else LEFT_OFF
-        for node, chance, _ in self._readings(typed):
-            if chances.get(node, 0) < chance < 1 and chance >= least and node.depth:
+        for node, chance in self._faithful(typed) + (self._slipped(typed) if may_slip else []):
+            if chances.get(node, 0) < chance < 1 and node.depth:
                 chances[node] = chance
+        if not chances:
+            return _NOTHING
         numbers, words, prefixes = self._numbers, [], []
         for node, chance in chances.items():
             start = node.start
@@ -124,28 +127,40 @@ class Slips:
         places = np.argsort(lengths, kind="stable")
         return letters[places], lengths[places], places
 
-    def _read(self, typed: str) -> list[_Reading]:
-        """Extends the readings of the letters before the last, which the last key left cached."""
+    def _read_faithfully(self, typed: str) -> list[_Reading]:
+        """With at most accents and apostrophes left off."""
+        return self._extend(self._faithful, typed) if typed else [(self._root, 1.0)]
+
+    def _read_with_slip(self, typed: str) -> list[_Reading]:
+        """The slip is either in the last key, or in those before, whose readings are cached."""
         if not typed:
-            return [(self._root, 1.0, False)]
+            return []
+        readings = self._extend(self._slipped, typed)
         key, previous = typed[-1], typed[-2:-1]
-        readings: list[_Reading] = []
-        for node, chance, slipped in self._readings(typed[:-1]):
+        for node, chance in self._faithful(typed[:-1]):
+            readings += [(to, chance * slip) for to, slip in self._slip(node, key)]
+        for node, chance in self._faithful(typed[:-2]) if previous not in ("", key) else ():
+            first = self._expand(node).get(key)
+            if first and (second := self._expand(first).get(previous)):
+                readings.append((second, chance * SWAPPED))
+        return readings
+
+    def _extend(self, readings_of: Callable[[str], list[_Reading]], typed: str) -> list[_Reading]:
+        """Follows the last key, or the last two if they spell out one letter."""
+        key = typed[-1]
+        readings = []
+        for node, chance in readings_of(typed[:-1]):
             children = node.children if node.children is not None else self._expand(node)
             if key in children:
-                readings.append((children[key], chance, slipped))
+                readings.append((children[key], chance))
             for letters, child in node.unaccented:
                 if letters == key:
-                    readings.append((child, chance * LEFT_OFF, slipped))
-            if not slipped:
-                readings += [(to, chance * slip, True) for to, slip in self._slip(node, key)]
-        for node, chance, slipped in self._readings(typed[:-2]) if previous else ():
-            for letters, child in node.unaccented:
-                if letters == previous + key:
-                    readings.append((child, chance * LEFT_OFF, slipped))
-            first = None if slipped or key == previous else self._expand(node).get(key)
-            if first and (second := self._expand(first).get(previous)):
-                readings.append((second, chance * SWAPPED, True))
+                    readings.append((child, chance * LEFT_OFF))
+        if len(typed) > 1 and typed[-2:] in self._language.spelled_out.values():
+            for node, chance in readings_of(typed[:-2]):
+                readings += [
+                    (to, chance * LEFT_OFF) for two, to in node.unaccented if two == typed[-2:]
+                ]
         return readings
 
     def _slip(self, node: Node, key: str) -> list[tuple[Node, float]]:

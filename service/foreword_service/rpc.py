@@ -1,5 +1,6 @@
 """The gRPC face of the service."""
 
+import asyncio
 from collections.abc import AsyncIterable, Awaitable, Callable
 from time import perf_counter
 from typing import Any, TypeVar
@@ -128,7 +129,11 @@ class Predictor:
                     error=pb.Error(code=status.number, message=status.message),
                 )
             data = request = None  # An idle stream would hold a long text until its next one.
-            await write(reply.SerializeToString())
+            encoded = reply.SerializeToString()
+            # Streams that are ready all rank first and then all write. Taking turns at the two
+            # would empty the CPU's caches each time.
+            await asyncio.sleep(0)
+            await write(encoded)
             stream.answering = False
             if stream.ending:
                 break

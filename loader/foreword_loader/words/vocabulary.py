@@ -83,7 +83,7 @@ def choose_vocabulary(
         table["traits"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
         table["capital"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
         array("I"),
-        "\n".join(["", *other_words, ""]) if len(dictionary) else "",
+        "\n".join(other_words),
     )
     numbers = pieces.filter(pl.col("count").is_not_null())["token"].replace_strict(
         table["token"], np.arange(len(table)), default=vocabulary.find(UNKNOWN)

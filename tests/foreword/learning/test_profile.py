@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from foreword.language import get_language
+from foreword.learning.profile import Profile
+from foreword.learning.sentences import sentences_of
+
+
+def learned(*messages):
+    return Profile([s for message in messages for s in sentences_of(message, get_language("en"))])
+
+
+def phrases(*messages):
+    return {text: uses for text, uses, _ in learned(*messages).phrases()}
+
+
+def bar(predictor, profile, text):
+    cursor = predictor.ranker.read(text)
+    predictor.suggest(text)
+    source = profile.after(cursor.context, predictor.ranker.suggests)
+    found = predictor.ranker.rank(cursor, cursor.context.distribution, source=source)
+    return [suggestion.text for suggestion in found.suggestions]
+
+
+def test_a_profile_holds_phrases_of_up_to_three_tokens():
+    assert phrases("Go home. Go") == {
+        "go": 2,
+        "<s> go": 2,
+        "home": 1,
+        "go home": 1,
+        "<s> go home": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    "secret",
+    ["hunter2", "p@ssword", "Tr0ub4dor&3", "4111-1111", "ann@example.com", "https://x.example/reset",
+     "xKqPzRw", "open_sesame", "sesame!open", "qwrtpsdfg", "$wordfish"],
+)  # fmt: skip
+def test_a_secret_is_never_kept_and_its_neighbours_are_not_joined(secret):
+    assert set(phrases(f"use {secret} now")) == {"use", "<s> use", "now"}
+
+
+def test_what_follows_the_word_password_is_not_kept():
+    assert "swordfish" not in "".join(sentences_of("My password is swordfish", get_language("en")))
+
+
+@given(st.text(max_size=300))
+def test_any_message_can_be_learned(message):
+    assert all(uses >= 1 and text[-1] != ">" for text, uses in phrases(message).items())
+
+
+def test_an_unknown_word_needs_two_uses_and_keeps_its_spelling(starter):
+    assert "McZorb" not in bar(starter, learned("ask McZorb"), "ask mcz")
+    assert bar(starter, learned("ask McZorb", "tell McZorb"), "ask mcz")[0] == "McZorb"
+
+
+def test_a_typo_sent_once_is_never_suggested(starter):
+    assert "teh" not in bar(starter, learned("in teh house"), "in te")
+
+
+def test_a_persons_phrases_come_first_and_recent_ones_before_old(starter):
+    old, new = ["feed the llama"] * 3, ["feed the zebra"] * 3
+    filler = ["nothing else"] * 50
+    assert bar(starter, learned(*old, *filler, *new), "feed the ")[:2] == ["zebra", "llama"]
+
+
+def test_a_sentence_start_teaches_no_capital(starter):
+    assert bar(starter, learned("Maybe so", "Maybe not"), "well mayb")[0] == "maybe"
+
+
+def test_block_lists_still_apply(starter):
+    assert "shit" not in bar(starter, learned(*["oh shit"] * 5), "oh ")

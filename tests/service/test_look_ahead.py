@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foreword.client import foreseen_bars
+from foreword.errors import InvalidRequestError
+from foreword.ranking.types import Policy
+from foreword.v1.predictor_pb2 import PredictRequest
+from foreword_service.answers import Answerer
+from foreword_service.catalog import Catalog
+
+BITS = ["How are ", "see u", "Done.", "teh", "Lond", "5", "TH", "didn’", "x " * 260, *" ,-ty"]
+
+
+@pytest.fixture(scope="module")
+def answer(starter):
+    return Answerer(Catalog.from_files({"default": starter.file.path}, Policy())).answer
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(BITS), max_size=4).map("".join), st.booleans())
+async def test_each_bar_is_what_the_service_would_answer(answer, text, with_options):
+    options = (
+        {"exclude": ["the"], "extra_words": ["Tybalt"], "max_suggestions": 2}
+        if with_options
+        else {}
+    )
+    reply = await answer(PredictRequest(text=text, look_ahead=True, **options))
+    bars = foreseen_bars(text, reply)
+    assert bars
+    for after, bar in bars.items():
+        actual = await answer(PredictRequest(text=after, **options))
+        assert (bar.suggestions, bar.expects) == (actual.suggestions, actual.expects)
+
+
+async def test_it_covers_each_tap_the_space_and_the_likely_letters_in_about_2_kb(answer):
+    reply = await answer(PredictRequest(text="I went to th", look_ahead=True))
+    assert [bar.tap for bar in reply.look_ahead if bar.HasField("tap")] == [0, 1, 2]
+    assert set(" eiar") <= {bar.key for bar in reply.look_ahead}
+    assert reply.ByteSize() <= 2048
+
+
+async def test_it_is_opt_in_and_bounded(answer):
+    assert not (await answer(PredictRequest(text="th"))).look_ahead
+    with pytest.raises(InvalidRequestError, match="look_ahead"):
+        await answer(PredictRequest(text="th", look_ahead=True, max_suggestions=11))
