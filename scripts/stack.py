@@ -27,7 +27,7 @@ class Stack(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self._daemons: dict[str, subprocess.Popen[bytes]] = {}
-        self._parent = os.getppid()
+        self._owner = _owner()
         self._stopping = False
         for number in STOP_SIGNALS:
             # Only a note: an exception could strike between a child's start and its clean-up.
@@ -47,7 +47,7 @@ class Stack(ExitStack):
         while True:
             done = is_done()
             ended = [name for name, child in self._daemons.items() if child.poll() is not None]
-            if self._stopping or os.getppid() != self._parent:
+            if self._stopping or _owner() != self._owner:
                 sys.exit(0)
             if ended:
                 raise click.ClickException(f"{ended[0]} has stopped.")
@@ -61,6 +61,11 @@ class Stack(ExitStack):
         child = subprocess.Popen(command, env=settings, stdin=subprocess.DEVNULL)
         self.callback(_stop, child)
         return child
+
+
+def _owner() -> tuple[int, bool]:
+    """This changes when make is killed or its terminal closes, and no signal need reach us then."""
+    return os.getppid(), sys.stderr.isatty()
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

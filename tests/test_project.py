@@ -1,5 +1,6 @@
 """The project as someone new meets it: the lock, the wheel and the stack of `make run`."""
 
+import os
 import re
 import shutil
 import signal
@@ -90,3 +91,17 @@ def test_the_stack_serves_and_leaves_no_process_behind(ending, has_redis, tmp_pa
         stack.process.send_signal(ending)
         assert stack.process.wait(30) == 0
         eventually(lambda: not any(child.is_running() for child in children))
+
+
+@pytest.mark.full
+def test_the_stack_stops_when_its_terminal_closes_without_a_signal():
+    screen, terminal = os.openpty()
+    command = [sys.executable, ROOT / "scripts/stack.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as stack:
+        try:
+            assert any(b"--target" in line for line in stack.stdout)
+            os.close(screen)
+            assert stack.wait(30) == 0
+        finally:
+            os.close(terminal)
+            stack.terminate()
