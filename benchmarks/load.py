@@ -3,56 +3,36 @@
 Both are timed as whole processes, in turn, with their input in the page cache.
 """
 
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import click
-
+from benchmarks.common import run, show
 from foreword.model.file import ModelFile
 from foreword_loader.publishing import Load
+from tests.servers import RedisServer
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from servers import RedisServer
+RUNS = 7
 
 
-def timed(command, **options):
+def seconds(*command, **options):
     started = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **options)
+    run(*command, **options)
     return time.perf_counter() - started
 
 
-def measure(model, runs):
-    foreword = Path(sys.executable).with_name("foreword")
+def main(data):
+    foreword, model = Path(sys.executable).with_name("foreword"), data.full_model
     ours, piped = [], []
     with tempfile.TemporaryFile() as commands:
         commands.writelines(each.packed for each in Load(ModelFile(model), "default").commands())
-        for _ in range(runs):
+        for _ in range(RUNS):
             with RedisServer() as server:
                 commands.seek(0)
-                piped.append(timed(["redis-cli", "-p", str(server.port), "--pipe"], stdin=commands))
+                piped.append(seconds("redis-cli", "-p", server.port, "--pipe", stdin=commands))
             with RedisServer() as server:
-                ours.append(timed([foreword, "load", model, "--redis", server.url]))
-                used_memory = server.client.info("memory")["used_memory"]
-    return {
-        "load_seconds": round(statistics.median(ours), 3),
-        "pipe_seconds": round(statistics.median(piped), 3),
-        "ratio": round(statistics.median(ours) / statistics.median(piped), 2),
-        "file_bytes": model.stat().st_size,
-        "used_memory_bytes": used_memory,
-    }
-
-
-@click.command(help=__doc__)
-@click.argument("model", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--runs", default=5, show_default=True, help="The medians are reported.")
-def main(model, runs):
-    click.echo(json.dumps(measure(model, runs), indent=2))
-
-
-if __name__ == "__main__":
-    main()
+                ours.append(seconds(foreword, "load", model, "--redis", server.url))
+    medians = statistics.median(ours), statistics.median(piped)
+    show(["Load, s", "redis-cli --pipe", "Ratio"], [[*medians, medians[0] / medians[1]]])

@@ -1,18 +1,12 @@
-"""Typo correction beside SymSpell, and how often `apply_on_space` is right.
+"""Typo correction beside SymSpell, `apply_on_space`, and the cost to a typist who never slips."""
 
-python -m benchmarks.typos MODEL DATA
-"""
-
-import sys
 from importlib.resources import files
-from pathlib import Path
 
 from symspellpy import SymSpell, Verbosity
-from tabulate import tabulate
 
-from foreword import Predictor
+from benchmarks.common import messages, replay_in_process, show
+from foreword import Policy, Predictor
 from foreword.language import get_language
-from foreword.reading import read_lines
 from foreword.text import get_tokeniser
 
 fold = get_language("en").fold
@@ -38,9 +32,9 @@ def changed_words(predictor: Predictor, messages: list[str]) -> tuple[int, int]:
     return changed, words
 
 
-def main(model: str, data: str) -> None:
-    predictor = Predictor.open(model)
-    cases = [line.split("\t") for line in read_lines(Path(data, "heldout/typos.tsv"))]
+def main(data):
+    predictor = Predictor.open(data.full_model)
+    cases = [line.split("\t") for line in messages([data.held_out("typos.tsv")])]
     meant = [fold(word) for _, _, word in cases]
     bars = [predictor.suggest(f"{before} {typo}".lstrip()) for before, typo, _ in cases]
     rivals = {
@@ -55,20 +49,25 @@ def main(model: str, data: str) -> None:
         ]
         for name, found in rivals.items()
     ]
-    print(tabulate(rows, [f"{len(cases):,} typos", "top-1", "top-3"], floatfmt=".1%"))
+    show([f"{len(cases):,} typos", "Top-1", "Top-3"], rows, floatfmt=".1%")
 
     fired = [
         fold(bar[0].text) == word
         for bar, word in zip(bars, meant, strict=True)
         if bar and bar[0].apply_on_space
     ]
-    changed, words = changed_words(
-        predictor, list(read_lines(Path(data, "heldout/mobile-email.txt")))
-    )
-    print(f"\napply_on_space fixes {sum(fired) / len(cases):.1%} of the typos,")
+    changed, words = changed_words(predictor, messages(data.mail))
+    print(f"apply_on_space fixes {sum(fired) / len(cases):.1%} of the typos,")
     print(f"is right {sum(fired) / len(fired):.1%} of the times that it fires,")
     print(f"and changes {changed} of {words:,} words ({changed / words:.2%}) in mobile e-mail.")
 
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    rows = []
+    for name, paths in (("Web", data.web), ("Mail", data.mail)):
+        policies = Policy(correct_typos=False), Policy()
+        off, on = (
+            replay_in_process(data.full_model, paths, policy)["keystroke_savings"]
+            for policy in policies
+        )
+        rows.append([name, 100 * off, 100 * on, 100 * (off - on)])
+    print()
+    show(["Savings", "With --no-typos", "By default", "Cost"], rows, floatfmt=".3f")

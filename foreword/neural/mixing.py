@@ -1,7 +1,7 @@
 """From the next token's probabilities to the next word's.
 
 A word gets the probability of its first token, shared among the words with that first token in
-proportion to their n-gram probabilities. So one pass serves a whole word: later letters only filter.
+proportion to their n-gram probabilities. So one pass serves a word: later letters only filter.
 """
 
 from array import array
@@ -39,7 +39,7 @@ class Mixer:
         self._words = np.sort(np.argsort(-self._unigrams, kind="stable")[:_MIXED_WORDS])
         traits = np.frombuffer(vocabulary.traits, np.uint8).take(self._words)
         self._is_word = (traits & Trait.WORD).astype(np.float32)
-        # Punctuation and placeholders keep their n-gram probability, which says when a number is due.
+        # Punctuation and placeholders keep their n-gram probability: it says when a number is due.
         self._ngram_share = 1 - _NEURAL_SHARE * self._is_word
 
         # A word may come with a capital or without, and each form has its own first token.

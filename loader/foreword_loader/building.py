@@ -1,6 +1,7 @@
 """From a corpus to a model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -9,14 +10,14 @@ from foreword.language import get_language
 from foreword.progress import progress
 from foreword.text import get_tokeniser
 from foreword_loader.corpus import Selection, Source, read_lines
-from foreword_loader.counting.corpus_counts import count_corpus
+from foreword_loader.counting.corpus_counts import CorpusCounts, count_corpus
 from foreword_loader.counting.partitions import Records, deal
 from foreword_loader.counting.tokens import tokenise
 from foreword_loader.modelling.fitting import Estimates, Model, fit
 from foreword_loader.modelling.smoothing import SMOOTHINGS
 from foreword_loader.settings import Settings
 from foreword_loader.words.vocabulary import Numbering, choose_vocabulary
-from foreword_loader.workshop import Workshop
+from foreword_loader.workshop import Scratch, Workshop
 
 # Bigrams and repeated n-grams take at least about this much Redis for each token of a corpus. Where
 # that fills the budget, longer n-grams seen once have no chance, and need not be listed.
@@ -29,33 +30,58 @@ def build(
     settings: Settings,
     selection: Selection | None = None,
     hold_out: Callable[[pl.Series], None] | None = None,
+    variants: Mapping[Path, Settings] | None = None,
 ) -> Model:
-    """Writes the model to `out`. `hold_out` is given the lines that `selection` sets aside."""
+    """Writes the model to `out`. `hold_out` is given the lines that `selection` sets aside.
+
+    `variants` are more models to write from the same counts and vocabulary, which differ in
+    smoothing or have a smaller budget. The last one written is returned.
+    """
     workshop = Workshop(settings.memory, settings.scratch or out.parent)
-    tokeniser = get_tokeniser(get_language(settings.language))
     texts = read_texts(sources, workshop.block_bytes, selection or Selection(), hold_out)
-    with workshop.scratch() as record_space:
-        with workshop.scratch() as token_space:
-            corpus = tokenise(texts, tokeniser, workshop, token_space)
-            numbering = choose_vocabulary(corpus.pieces, settings)
-            records = deal(
-                corpus,
-                numbering.numbers,
-                start=numbering.start,
-                end=numbering.end,
-                size=numbering.size,
-                order=settings.order,
-                workshop=workshop,
-                scratch=record_space,
-            )
-            tokens = float(corpus.pieces["count"].sum())
-            del corpus
-        list_singles = tokens * _REPEATED_BYTES_PER_TOKEN < settings.budget
-        model = _model(records, numbering, settings, workshop, list_singles)
-        if model.whole and not list_singles:
-            model = _model(records, numbering, settings, workshop, list_singles=True)
-    model.write(out)
+    with workshop.scratch() as record_space, workshop.scratch() as count_space:
+        words, records, tokens = _sorted_records(texts, settings, workshop, record_space)
+        list_singles = tokens * _REPEATED_BYTES_PER_TOKEN < settings.budget or settings.order == 2
+        count = partial(
+            count_corpus,
+            records,
+            start=words.start,
+            size=words.size,
+            workshop=workshop,
+            scratch=count_space,
+        )
+        counts = count(list_singles=list_singles)
+        for path, chosen in {out: settings, **(variants or {})}.items():
+            model = _model(counts, words, chosen, workshop)
+            if model.whole and not list_singles:
+                model = _model(count(list_singles=True), words, chosen, workshop)
+            model.write(path)
     return model
+
+
+def _sorted_records(
+    texts: Iterator[tuple[pl.Series, float]],
+    settings: Settings,
+    workshop: Workshop,
+    scratch: Scratch,
+) -> tuple[Numbering, Records, float]:
+    """The vocabulary, the records, and how many tokens there are."""
+    with workshop.scratch() as token_space:
+        corpus = tokenise(
+            texts, get_tokeniser(get_language(settings.language)), workshop, token_space
+        )
+        words = choose_vocabulary(corpus.pieces, settings)
+        records = deal(
+            corpus,
+            words.numbers,
+            start=words.start,
+            end=words.end,
+            size=words.size,
+            order=settings.order,
+            workshop=workshop,
+            scratch=scratch,
+        )
+    return words, records, float(corpus.pieces["count"].sum())
 
 
 def read_texts(
@@ -92,23 +118,12 @@ def read_texts(
             yield pl.concat(pending), weight
 
 
-def _model(
-    records: Records, words: Numbering, settings: Settings, workshop: Workshop, list_singles: bool
-) -> Model:
-    with workshop.scratch() as scratch:
-        counts = count_corpus(
-            records,
-            start=words.start,
-            size=words.size,
-            list_singles=list_singles,
-            workshop=workshop,
-            scratch=scratch,
-        )
-        smoothing = SMOOTHINGS[settings.smoothing](counts.unigrams, counts.tallies, words.start)
-        estimates = Estimates(
-            smoothing.unigrams,
-            len(counts.partitions),
-            lambda number: smoothing.estimate(counts.partition(number)),
-        )
-        description = settings.describe(settings.order, settings.smoothing)
-        return fit(estimates, words.vocabulary, description, settings.budget, workshop)
+def _model(counts: CorpusCounts, words: Numbering, settings: Settings, workshop: Workshop) -> Model:
+    smoothing = SMOOTHINGS[settings.smoothing](counts.unigrams, counts.tallies, words.start)
+    estimates = Estimates(
+        smoothing.unigrams,
+        len(counts.partitions),
+        lambda number: smoothing.estimate(counts.partition(number)),
+    )
+    description = settings.describe(settings.order, settings.smoothing)
+    return fit(estimates, words.vocabulary, description, settings.budget, workshop)

@@ -33,7 +33,7 @@ def profile_name(key: str) -> str:
 
 
 class Bulletin:
-    """Memory that a replica's workers share, so that each sees another's Learn or Forget at once."""
+    """Memory that a replica's workers share, so each sees another's Learn or Forget at once."""
 
     _SLOTS = 1 << 14
 

@@ -16,10 +16,11 @@ def test_inflected_compound_and_drawn_out_forms_are_blocked(word):
     assert ENGLISH.blocks(word)
 
 
-@pytest.mark.parametrize(
-    "word",
-    ["gay", "god", "fat", "assist", "class", "assess", "scunthorpe", "cocktail", "spicy", "shiitake", "title", "as", "dickens", "analysis", "grape", "therapist", "cumulative", "niger", "japan", "butter"],
-)
+INNOCENT = """gay god fat assist class assess scunthorpe cocktail spicy shiitake title as dickens
+analysis grape therapist cumulative niger japan butter"""
+
+
+@pytest.mark.parametrize("word", INNOCENT.split())
 def test_innocent_words_are_not(word):
     assert not ENGLISH.blocks(word)
 

@@ -14,7 +14,7 @@ def test_any_changed_byte_or_cut_is_noticed(small_model, share, early, in_preamb
     data[at] ^= 1
     damaged = small_model.with_name("damaged.fwd")
     damaged.write_bytes(data[:at] if cut else data)
-    with pytest.raises(DamagedModelError, match="damaged.fwd"):
+    with pytest.raises(DamagedModelError, match=r"damaged\.fwd"):
         ModelFile(damaged)
 
 

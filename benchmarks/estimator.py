@@ -1,0 +1,64 @@
+"""Our probabilities against lmplz's, and KenLM's scores of an exported model against ours."""
+
+import re
+from subprocess import DEVNULL
+
+import numpy as np
+import polars as pl
+
+from benchmarks.common import WORK, run, show
+from benchmarks.peers import kenlm, write_tokens
+from foreword_loader.corpus import Selection
+from foreword_loader.formats.arpa import read_arpa
+from tests.corpora import Tables
+from tests.servers import FOREWORD
+
+SAMPLE = 0.005
+
+
+def ngrams(path):
+    tables = read_arpa(path)
+    words = pl.Series(tables.words).replace("<long>", "<unk>")
+    for order in tables.orders:
+        text = pl.concat_str(*(words.gather(column) for column in order.ids.T), separator=" ")
+        yield pl.select(ngram=text, value=pl.Series(order.value)).filter(pl.col("ngram") != "<s>")
+
+
+def build_and_export(data, name, budget):
+    model = WORK / f"{name}.fwd"
+    run(*FOREWORD, "build", *data.english, "--sample", SAMPLE, "--budget", budget, "--out", model)
+    run(*FOREWORD, "export", model, "--out", model.with_suffix(".arpa"))
+    return model
+
+
+def main(data):
+    tokens, theirs = WORK / "sample.txt", WORK / "sample-lmplz.arpa"
+    write_tokens(data.english, tokens, Selection(SAMPLE))
+    run(kenlm("lmplz"), "-o", 5, "-S", "1G", "--text", tokens, "--arpa", theirs, stderr=DEVNULL)
+    ours = build_and_export(data, "unpruned", "1GB").with_suffix(".arpa")
+    rows = []
+    for n, (one, other) in enumerate(zip(ngrams(ours), ngrams(theirs), strict=True), 1):
+        both = one.join(other, on="ngram")
+        gap = (both["value"] - both["value_right"]).abs().max()
+        rows.append([n, len(one), len(other), len(both), gap])
+    show(["Order", "Ours", "lmplz's", "In both", "Largest gap, log10"], rows, floatfmt=".5f")
+
+    pruned = build_and_export(data, "pruned", "5MB")
+    tables = Tables(pruned)
+    write_tokens(data.mail, tokens)
+    scored = run(
+        kenlm("query"), pruned.with_suffix(".arpa"), input=tokens.read_bytes(), stderr=DEVNULL
+    )
+    known, gaps, sums = set(tables.tokens), [], []
+    for line in scored.decode().splitlines()[: len(tokens.read_text().splitlines())]:
+        history = ["<s>"]
+        for word, score in re.findall(r"(\S+)=\d+ \d (\S+)\t", line):
+            word = word if word in known else "<unk>"
+            distribution = tables.distribution(history)
+            probability = distribution.score(tables.model.vocabulary.find(word))[0]
+            gaps.append(abs(np.log10(probability) - float(score)))
+            if len(gaps) % 100 == 0:
+                sums.append(sum(tables.after(history).values()))
+            history.append(word)
+    print(f"Pruned: KenLM scores {len(gaps):,} tokens within {max(gaps):.5f} (log10) of us,")
+    print(f"and {len(sums)} distributions sum to between {min(sums):.4f} and {max(sums):.4f}.\n")

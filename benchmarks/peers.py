@@ -1,0 +1,103 @@
+"""KenLM and Presage, to measure beside."""
+
+import ctypes
+import ctypes.util
+import shutil
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import click
+import numpy as np
+import polars as pl
+
+from benchmarks.common import WORK, run
+from foreword.language import get_language
+from foreword.text import START, get_tokeniser
+from foreword_loader.building import read_texts
+from foreword_loader.corpus import Selection, find_sources
+from foreword_loader.counting.tokens import tokenise
+from foreword_loader.workshop import Workshop
+
+
+def kenlm(program):
+    """`lmplz` or `query`, from PATH or else built from KenLM's source package."""
+    built = WORK / "kenlm" / "bin" / program
+    if not (shutil.which(program) or built.exists()):
+        click.echo("Building KenLM, which needs CMake, a C++ compiler and Boost.", err=True)
+        with tempfile.TemporaryDirectory() as folder:
+            download = (
+                "download",
+                "--no-deps",
+                "--no-binary",
+                "kenlm",
+                "kenlm==0.3.0",
+                "-d",
+                folder,
+            )
+            run(sys.executable, "-m", "pip", *download)
+            with tarfile.open(next(Path(folder).glob("*.tar.gz"))) as archive:
+                archive.extractall(folder, filter="data")
+            shutil.rmtree(WORK / "kenlm", ignore_errors=True)
+            run(
+                "cmake",
+                "-S",
+                f"{folder}/kenlm-0.3.0",
+                "-B",
+                WORK / "kenlm",
+                "-DCMAKE_BUILD_TYPE=Release",
+            )
+            run("cmake", "--build", WORK / "kenlm", "--parallel", "2", "--target", "lmplz", "query")
+    return shutil.which(program) or built
+
+
+def write_tokens(paths, out, selection=None):
+    """The tokens that a build counts, a sentence on each line."""
+    workshop = Workshop(4 * 10**9, WORK)
+    texts = read_texts(find_sources(list(map(str, paths))), 16 * 10**6, selection or Selection())
+    with workshop.scratch() as scratch, out.open("wb") as file:
+        corpus = tokenise(texts, get_tokeniser(get_language("en")), workshop, scratch)
+        # lmplz refuses <unk>, which stands here for the few words that are too long.
+        tokens = corpus.pieces["token"].replace({START: "\n", "<unk>": "<long>"})
+        for block in corpus.blocks:
+            text = tokens.gather(corpus.stream(block, np.arange(len(tokens)))).str.join(" ")
+            lines = text.str.split("\n").explode(empty_as_null=False).str.strip_chars(" ")
+            file.write((lines.filter(lines != "") + "\n").str.join().cast(pl.Binary).item())
+
+
+class Presage:
+    """Its C library, with its stock English model, asked for three words."""
+
+    def __init__(self):
+        name = ctypes.util.find_library("presage")
+        if not name:
+            raise click.ClickException("Presage is missing: apt-get install presage libpresage-dev")
+        self._library = ctypes.CDLL(name)
+        self._text = ctypes.create_string_buffer(b"")
+        nothing = ctypes.create_string_buffer(b"")
+        stream = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p)
+        self._past = stream(lambda _: ctypes.addressof(self._text))
+        self._future = stream(lambda _: ctypes.addressof(nothing))
+        self._handle = ctypes.c_void_p()
+        self._check(
+            self._library.presage_new(
+                self._past, None, self._future, None, ctypes.byref(self._handle)
+            )
+        )
+        for setting, value in (
+            (b"Presage.Selector.SUGGESTIONS", b"3"),
+            (b"Presage.ContextTracker.ONLINE_LEARNING", b"no"),
+        ):
+            self._check(self._library.presage_config_set(self._handle, setting, value))
+
+    def predict(self, text):
+        self._text = ctypes.create_string_buffer(text.encode())
+        words = ctypes.POINTER(ctypes.c_char_p)()
+        self._check(self._library.presage_predict(self._handle, ctypes.byref(words)))
+        self._library.presage_free_string_array(words)
+
+    @staticmethod
+    def _check(code):
+        if code:
+            raise RuntimeError(f"Presage failed with code {code}")
