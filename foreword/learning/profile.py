@@ -76,7 +76,7 @@ class Profile:
         return Personal(self, self._latest[1], self._latest[2], is_common)
 
     def _added(self, history: tuple[str, ...]) -> NDArray[np.float64]:
-        added = self._alone.copy()
+        added: NDArray[np.float64] = self._alone.copy()
         stream = self._stream
         places = None
         for back, token in enumerate(reversed(history), 1):

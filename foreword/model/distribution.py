@@ -29,13 +29,13 @@ class Codec(Packing):
         self, words: NDArray[np.integer], probabilities: NDArray[np.floating]
     ) -> NDArray[np.uint32]:
         costs = np.log(np.maximum(probabilities, 1e-30)) * (-1 / self.cost_step) + 0.5
-        return words.astype(np.uint32) << self.cost_bits | np.clip(costs, 0, self.cost_mask).astype(
-            np.uint32
-        )
+        entries: NDArray[np.uint32] = np.clip(costs, 0, self.cost_mask).astype(np.uint32)
+        entries |= words.astype(np.uint32) << np.uint32(self.cost_bits)
+        return entries
 
     def decode(
         self, entries: "array[int] | bytes"
-    ) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+    ) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
         packed = np.frombuffer(entries, np.uint32)
         return packed >> self.cost_bits, self.table[packed & self.cost_mask]
 

@@ -1,4 +1,4 @@
-"""Writing a word as it should be inserted."""
+"""The case and the style of apostrophe that a typist wants."""
 
 from enum import IntEnum
 
@@ -15,9 +15,12 @@ class Case(IntEnum):
     CAPITALS = 3
 
 
+_OWN, _SENTENCE = Case.OWN, Case.SENTENCE  # Looking a member up is slow, and these are the usual.
+
+
 def choose_case(typed: str, context: Context, vocabulary: Vocabulary, sentences: bool) -> Case:
     if typed and not typed[0].isupper():
-        return Case.SENTENCE if sentences and context.starts_sentence else Case.OWN
+        return _SENTENCE if sentences and context.starts_sentence else _OWN
     if typed and not typed.isupper():
         return Case.SHIFT
     if len(typed.strip(APOSTROPHES)) > 1 and typed[1] not in APOSTROPHES:
@@ -26,7 +29,7 @@ def choose_case(typed: str, context: Context, vocabulary: Vocabulary, sentences:
         return Case.CAPITALS
     if typed:
         return Case.SHIFT
-    return Case.SENTENCE if sentences and context.starts_sentence else Case.OWN
+    return _SENTENCE if sentences and context.starts_sentence else _OWN
 
 
 def _in_capitals(context: Context, vocabulary: Vocabulary, shifted: bool) -> bool:
@@ -58,7 +61,7 @@ def apostrophe_style(typed: str, context: Context) -> str:
     return "’" if "’" in context.before and "'" not in context.before else "'"
 
 
-def write(spelling: str, case: Case, typed: str, language: Language) -> str:
+def in_case(spelling: str, case: Case, typed: str, language: Language) -> str:
     if case is Case.CAPITALS:
         # "TV" goes on to "TVs", and "I" in capitals to "I'M".
         keeps = len(typed) > 1 and spelling.startswith(typed)

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from foreword.language import Language
 from foreword.model.distribution import Distribution
 from foreword.model.ngrams import NgramModel
+from foreword.model.pages import MAX_ORDER
 from foreword.text import LEADING_MARKS, MARKS, START, UNKNOWN, get_tokeniser
 
 # A client need send no more than this.
@@ -23,8 +26,14 @@ class Token(NamedTuple):
     text: str
     number: int  # In the vocabulary; that of the placeholder if it is not there.
     spelling: str  # As typed, if it is a word.
-    rare: bool
     typed: str  # The same as `text`, except for shorthand.
+
+
+class Chunk(NamedTuple):
+    """What lies between two spaces."""
+
+    newest_first: tuple[Token, ...]
+    rare: tuple[Token, ...]
 
 
 class Context:
@@ -32,7 +41,9 @@ class Context:
 
     __slots__ = ("before", "distribution", "history", "recent", "sentence", "starts_sentence")
 
-    def __init__(self, before: str, sentence: list[Token], history: list[int]) -> None:
+    def __init__(
+        self, before: str, sentence: list[Token], history: list[int], recent: list[Token]
+    ) -> None:
         self.before = before
         self.sentence = sentence  # Its last few tokens, and START if they reach back to it.
         self.history = history
@@ -41,7 +52,7 @@ class Context:
             if token.text not in LEADING_MARKS:
                 self.starts_sentence = False
                 break
-        self.recent: dict[str, list[Token]] | None = None
+        self.recent = recent  # The message's rare words, sorted, once for each use.
         # Left for whoever has the store, and set only from whole rows.
         self.distribution: Distribution | None = None
 
@@ -60,7 +71,7 @@ class Reader:
         self._tokeniser = get_tokeniser(language)
         self._shorthand = shorthand
         self._unknown = self._vocabulary.find(UNKNOWN)
-        self._start = self._token(START, "")
+        self._start = Chunk((self._token(START, "", START),), ())
         self._chunk = lru_cache(_CHUNKS_HELD)(self._read_chunk)
         self._context = lru_cache(_CONTEXTS_HELD)(self._read_context)
 
@@ -69,17 +80,7 @@ class Reader:
         chunk = text[text.rfind(" ") + 1 :]
         typed = chunk if not chunk or chunk.isalpha() else self._current_word(chunk)
         before = text[: -len(typed)] if typed else text
-        return Cursor(self._context(before[-_CONTEXT_WINDOW:]), typed)
-
-    def recent(self, context: Context) -> dict[str, list[Token]]:
-        """The rare words of the message so far, by first letter, once for each use."""
-        if context.recent is None:
-            context.recent = {}
-            for tokens in map(self._chunk, self._chunks(context.before)):
-                for token in tokens:
-                    if token.rare:
-                        context.recent.setdefault(token.text[0], []).append(token)
-        return context.recent
+        return tuple.__new__(Cursor, (self._context(before[-_CONTEXT_WINDOW:]), typed))
 
     def _current_word(self, chunk: str) -> str | None:
         typed = self._tokeniser.current_word(chunk)
@@ -89,49 +90,41 @@ class Reader:
                 return spelling
         return typed
 
-    @staticmethod
-    def _chunks(before: str) -> list[str]:
-        """The runs between spaces. Each keeps its space, which tells a dash from a hyphen."""
-        chunks = before.replace(" ", " \0").split("\0")
-        if before.endswith((".", "!", "?", ",", ";", ":")):
-            chunks[-1] += " "
-        # The first may have been cut in the middle.
-        return chunks[1:] if len(before) == _CONTEXT_WINDOW else chunks
-
     def _read_context(self, before: str) -> Context:
-        newest_first: list[Token] = []
-        history: list[int] = []
-        for chunk in reversed(self._chunks(before)):
-            for token in reversed(self._chunk(chunk)):
-                newest_first.append(token)
-                # A model that never saw a mark does better without it than with a gap.
-                if token.number != self._unknown or token.text not in MARKS:
-                    history.append(token.number)
-                if token.text == START or len(history) == 4:
-                    break
-            else:
-                continue
-            break
+        # A chunk keeps its space, which tells a dash from a hyphen. One is assumed after a mark
+        # that is always followed by one.
+        spaced = before + " " if before.endswith((".", "!", "?", ",", ";", ":")) else before
+        chunks = list(map(self._chunk, spaced.replace(" ", " \0").split("\0")))
+        if len(before) == _CONTEXT_WINDOW:
+            chunks[0] = Chunk((), ())  # It may have been cut in the middle.
         else:
-            if len(before) < _CONTEXT_WINDOW:
-                newest_first.append(self._start)
-                history.append(self._start.number)
-        return Context(before, newest_first[::-1], history[: self._history_length][::-1])
+            chunks.insert(0, self._start)
+        sentence: list[Token] = []
+        history: list[int] = []
+        for token in chain.from_iterable(map(itemgetter(0), reversed(chunks))):
+            sentence.append(token)
+            # A model that never saw a mark does better without it than with a gap.
+            if token.number != self._unknown or token.text not in MARKS:
+                history.append(token.number)
+            if token.text == START or len(history) == MAX_ORDER - 1:
+                break
+        recent = sorted(chain.from_iterable(map(itemgetter(1), chunks)))
+        return Context(before, sentence[::-1], history[: self._history_length][::-1], recent)
 
-    def _read_chunk(self, chunk: str) -> tuple[Token, ...]:
+    def _read_chunk(self, chunk: str) -> Chunk:
         tokens: list[Token] = []
         for text, spelling in self._tokeniser.tokens(chunk):
             if full := self._shorthand.get(short := self._language.fold(spelling)):
-                meant = (self._token(text, "") for text, _ in self._tokeniser.tokens(full))
-                tokens += (token._replace(typed=short) for token in meant)
+                tokens += (self._token(text, "", short) for text, _ in self._tokeniser.tokens(full))
             else:
-                tokens.append(self._token(text, spelling if text[0] != "<" else ""))
-        return tuple(tokens)
+                tokens.append(self._token(text, spelling if text[0] != "<" else "", text))
+        return Chunk(tuple(reversed(tokens)), tuple(filter(self._is_rare, tokens)))
 
-    def _token(self, text: str, spelling: str) -> Token:
+    def _token(self, text: str, spelling: str, typed: str) -> Token:
         number = self._vocabulary.find(text)
-        if number < 0:
-            return Token(text, self._unknown, spelling, bool(spelling), text)
-        cost = self._vocabulary.unigrams[number] & self._codec.cost_mask
-        rare = bool(spelling) and self._codec.probabilities[cost] < _RARE
-        return Token(text, number, spelling, rare, text)
+        return Token(text, number if number >= 0 else self._unknown, spelling, typed)
+
+    def _is_rare(self, token: Token) -> bool:
+        cost = self._vocabulary.unigrams[token.number] & self._codec.cost_mask
+        rare = token.number == self._unknown or self._codec.probabilities[cost] < _RARE
+        return rare and bool(token.spelling)

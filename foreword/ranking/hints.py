@@ -32,9 +32,10 @@ class Hints:
 
     def from_message(self, prefix: str, recent: Sequence[Token]) -> list[Hint]:
         hints = []
-        for text, number, spelling, _, _ in recent:
-            if not text.startswith(prefix):
-                continue
+        at = bisect_left(recent, (prefix,))
+        while at < len(recent) and recent[at][0].startswith(prefix):
+            text, number, spelling, _ = recent[at]
+            at += 1
             if self._vocabulary.tokens[number] == text:
                 if self._allowed[number]:
                     hints.append(Hint(text, "", _USED_BEFORE))

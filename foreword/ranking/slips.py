@@ -107,7 +107,7 @@ class Slips:
         own = np.uint32(_letter_set(typed))
         close = np.flatnonzero(np.bitwise_count(letters[start:stop] ^ own) <= 3) + start
         candidates = places[close].tolist()
-        words = [self._words[place] for place in candidates]
+        words = list(map(self._words.__getitem__, candidates))
         found = []
         for word, _, at in process.extract(
             typed, words, scorer=OSA.distance, score_cutoff=2, limit=None

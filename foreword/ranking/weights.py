@@ -25,5 +25,7 @@ class Weights:
             [number for number in map(vocabulary.find, language.always_capital) if number >= 0]
         ] = 1
         self.any_case = array("f", allowed.tobytes())
-        self.lower = array("f", (allowed * lower).tobytes())
-        self.capital = array("f", (allowed * np.maximum(capital, _NEVER_SEEN_CAPITAL)).tobytes())
+        lower_case = array("f", (allowed * lower).tobytes())
+        shifted = array("f", (allowed * np.maximum(capital, _NEVER_SEEN_CAPITAL)).tobytes())
+        # By `Case`, for a word in mid-sentence. The last is also for one that says nothing.
+        self.by_case = (lower_case, self.any_case, shifted, self.any_case)

@@ -90,7 +90,7 @@ class ProfileStore:
 
     async def _run(self, *words: Any) -> Any:
         try:
-            return await self._client.execute_command(*words)  # type: ignore[no-untyped-call]
+            return await self._client.execute_command(*words)
         except OutOfMemoryError:
             raise OverloadedError("Redis is out of memory, so nothing was learned.") from None
         except (RedisError, RedisClusterException, OSError):

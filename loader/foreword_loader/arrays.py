@@ -20,7 +20,7 @@ def sort(keys: Ints, key_bits: int) -> tuple[Ints, Ints]:
         order = np.argsort(keys, kind="stable")
         return keys.take(order), order
     narrow = key_bits + index_bits <= 32
-    packed = keys.astype(np.uint32 if narrow else np.int64)
+    packed: NDArray[Any] = keys.astype(np.uint32 if narrow else np.int64)
     packed <<= index_bits
     if narrow:
         packed |= np.arange(len(keys), dtype=np.uint32)
@@ -51,7 +51,7 @@ def run_sums(values: Floats | Ints | NDArray[np.bool_], starts: Ints) -> Floats:
     return np.diff(totals.take(starts))
 
 
-def starts_of(lengths: Ints) -> Ints:
+def starts_of(lengths: Ints | NDArray[np.bool_]) -> NDArray[np.int64]:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts

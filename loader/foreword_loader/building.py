@@ -99,8 +99,12 @@ def read_texts(
     pending: list[pl.Series] = []
     weight, pending_bytes, line = 1.0, 0, 0
     with progress("Reading", None if None in sizes else sum(filter(None, sizes))) as bar:
+
+        def advance(done: int) -> None:
+            bar.update(done)
+
         for number, source in enumerate(sources):
-            for lines in read_lines(source, block_bytes=block_bytes, advance=bar.update):
+            for lines in read_lines(source, block_bytes=block_bytes, advance=advance):
                 training, held_out = selection.split(lines, line)
                 line += len(lines)
                 if hold_out and len(held_out):

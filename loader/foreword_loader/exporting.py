@@ -73,7 +73,8 @@ def _backed_off(
 def _unpack(pages: list[bytes], length: int, codec: Codec) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The contexts of one length with their back-offs, and their n-grams, in log10."""
     keys = [np.zeros((0, KEY_BYTES), np.uint8)]
-    costs, lengths, entries = [np.zeros(0, np.uint16)], [np.zeros(0, np.int64)], []
+    costs, entries = [np.zeros(0, np.uint16)], []
+    lengths: list[Ints] = [np.zeros(0, np.int64)]
     for page in pages:
         shared, width, rows = PAGE_HEADER.unpack_from(page, KEY_BYTES)
         key = np.zeros((rows, KEY_BYTES), np.uint8)
@@ -84,7 +85,8 @@ def _unpack(pages: list[bytes], length: int, codec: Codec) -> tuple[pl.DataFrame
         entries.append(page[KEYS_AT + rows * (width + 4) :])
         keys.append(key)
         costs.append(directory[1::2])
-        lengths.append(np.diff(directory[::2].astype(np.int64), append=len(entries[-1]) // 4))
+        starts = np.append(directory[::2].astype(np.int64), len(entries[-1]) // 4)
+        lengths.append(starts[1:] - starts[:-1])
 
     packed = np.concatenate(keys)
     history = [_word(packed, place, codec.word_bits) for place in reversed(range(length))]

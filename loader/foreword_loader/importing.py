@@ -77,7 +77,8 @@ def _frequencies(tables: NgramTables, kind: str) -> Floats:
         return np.maximum(most, 1)
     unigrams = tables.orders[0]
     probability = np.bincount(unigrams.ids[:, 0], 10.0 ** unigrams.value.astype(float), size)
-    return np.maximum(probability / probability[probability > 1e-12].min(initial=1), 1)
+    relative: Floats = probability / probability[probability > 1e-12].min(initial=1)
+    return np.maximum(relative, 1)
 
 
 def _inside(tables: NgramTables, weight: Floats, kind: str) -> Floats:
@@ -87,4 +88,4 @@ def _inside(tables: NgramTables, weight: Floats, kind: str) -> Floats:
     bigrams = tables.orders[1]
     leads_on = np.array([word[-1:].isalpha() for word in tables.words]).take(bigrams.ids[:, 0])
     uses = bigrams.value if kind == "counts" else 1
-    return np.bincount(bigrams.ids[:, 1], leads_on * uses, len(weight))
+    return np.bincount(bigrams.ids[:, 1], leads_on * uses, len(weight)).astype(float)

@@ -37,8 +37,9 @@ class Answerer:
 
     async def answer(self, request: pb.PredictRequest) -> pb.PredictResponse:
         """Raises a `ForewordError` for a request that it refuses."""
-        # Listing the fields that are set takes as long as reading two of them.
-        plain = all(field.number <= 4 for field, _ in request.ListFields())
+        # Listing the fields that are set, in order, is quicker than reading each.
+        fields = request.ListFields()
+        plain = not fields or fields[-1][0].number <= pb.PredictRequest.MODEL_FIELD_NUMBER
         options = DEFAULTS if plain and request.max_suggestions in (0, 3) else _options(request)
         name = request.model or DEFAULT_MODEL
         served = self.catalog.models.get(name) or await self.catalog.get(name)
@@ -62,6 +63,9 @@ class Answerer:
 
     async def export(self, request: pb.ExportProfileRequest) -> pb.ExportProfileResponse:
         return await self._need_profiles().export(request)
+
+    async def list_models(self, _: pb.ListModelsRequest) -> pb.ListModelsResponse:
+        return pb.ListModelsResponse(models=await self.catalog.describe())
 
     def _need_profiles(self) -> Profiles:
         if not self._profiles:

@@ -50,7 +50,7 @@ class Predictor:
     def add_to(self, server: grpc.aio.Server) -> None:
         unary: dict[str, tuple[type[Message], Callable[[Any], Awaitable[Message]]]] = {
             "Suggest": (pb.PredictRequest, self._answerer.answer),
-            "ListModels": (pb.ListModelsRequest, self._list_models),
+            "ListModels": (pb.ListModelsRequest, self._answerer.list_models),
             "Learn": (pb.LearnRequest, self._answerer.learn),
             "Forget": (pb.ForgetRequest, self._answerer.forget),
             "ExportProfile": (pb.ExportProfileRequest, self._answerer.export),
@@ -62,9 +62,6 @@ class Predictor:
                 self._unary(method, kind, handle)
             )
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
-
-    async def _list_models(self, _: pb.ListModelsRequest) -> pb.ListModelsResponse:
-        return pb.ListModelsResponse(models=await self._answerer.catalog.describe())
 
     def _unary(
         self, method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]

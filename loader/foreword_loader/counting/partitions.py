@@ -63,7 +63,7 @@ def deal(
         repeated[order:] = is_start[order:] & is_start[order - 1 : -1]
         tokens = tokens[~repeated]
         context, before = tokens[order - 1 : -1], tokens[order - 2 : -2]
-        shard = _scrambled(before) * shards.take(context) >> 16
+        shard: Ints = _scrambled(before) * shards.take(context) >> 16
         shard += first_shard.take(context)
         shard, positions = sort(shard, total.bit_length())
         positions = positions.astype(np.intp)

@@ -27,7 +27,7 @@ class Rows:
 
 def ranks(levels: list[Level]) -> list[Ints]:
     """Each n-gram's rank. None outranks its parent, so what is kept always has its suffix."""
-    found = []
+    found: list[Ints] = []
     for level in levels:
         rank = np.abs(level.importance, dtype=np.float32).view(np.int32) >> _RANK_SHIFT
         # Spreading ties over a few ranks lets a threshold fall between them.

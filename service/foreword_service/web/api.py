@@ -23,9 +23,6 @@ _TOO_LARGE = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
 
 
 def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
-    async def list_models(_: pb.ListModelsRequest) -> pb.ListModelsResponse:
-        return pb.ListModelsResponse(models=await answerer.catalog.describe())
-
     def rpc(
         method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]
     ) -> Handler:
@@ -53,7 +50,7 @@ def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
 
     return [
         web.post("/v1/suggest", rpc("Suggest", pb.PredictRequest, answerer.answer)),
-        web.get("/v1/models", rpc("ListModels", pb.ListModelsRequest, list_models)),
+        web.get("/v1/models", rpc("ListModels", pb.ListModelsRequest, answerer.list_models)),
         web.post("/v1/learn", rpc("Learn", pb.LearnRequest, answerer.learn)),
         web.post("/v1/forget", rpc("Forget", pb.ForgetRequest, answerer.forget)),
         web.post(

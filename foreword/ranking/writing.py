@@ -1,0 +1,52 @@
+"""From scored words to suggestions, as they should be inserted."""
+
+import regex
+
+from foreword.language import APOSTROPHES, Language
+from foreword.model.distribution import Scored
+from foreword.model.header import Vocabulary
+from foreword.ranking.casing import Case, apostrophe_style, in_case
+from foreword.ranking.context import Cursor
+from foreword.ranking.types import Kind, Suggestion
+from foreword.text import MAX_WORD_LENGTH
+
+_PREDICTION, _COMPLETION, _CORRECTION = Kind
+_make = tuple.__new__  # Three times as fast as calling a named tuple's class.
+_rest_of_word = regex.compile(rf"(?:[{APOSTROPHES}]?[\p{{L}}\p{{M}}])*").match
+
+
+class Writer:
+    def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
+        self._tokens = vocabulary.tokens
+        self._spellings = vocabulary.spellings
+        self._language = language
+
+    def write(
+        self, bar: list[Scored], spellings: dict[int, str], cursor: Cursor, prefix: str, case: Case
+    ) -> list[Suggestion]:
+        """`spellings` take the place of the vocabulary's, and supply the words that it lacks."""
+        typed = cursor.typed or ""
+        plain = _COMPLETION if typed else _PREDICTION
+        suggestions: list[Suggestion] = []
+        for score, word, order in bar:
+            if word in spellings:
+                text = spellings[word]
+                token = self._language.fold(text)
+            else:
+                token = self._tokens[word]
+                text = self._spellings[word] or token
+            if "'" in text:
+                text = text.replace("'", apostrophe_style(typed, cursor.context))
+            if case:
+                text = in_case(text, case, typed, self._language)
+                # "Maße" and "Masse" are one word in capitals.
+                if text in [other[0] for other in suggestions]:
+                    continue
+            kind = plain if token.startswith(prefix) else _CORRECTION
+            suggestions.append(_make(Suggestion, (text, score, typed, False, kind, order, "")))
+        return suggestions
+
+
+def rest_of_word(text_after: str) -> str:
+    match = _rest_of_word(text_after[:MAX_WORD_LENGTH])
+    return match[0] if match else ""
