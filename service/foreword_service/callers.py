@@ -7,7 +7,7 @@ from foreword.client.errors import OverloadedError
 
 TURN = 16  # The requests that one caller gets before the others have theirs.
 MAX_WAITING_CALLS = 1000
-COST_SHIFT = 10  # A request counts once more for each KiB.
+COST_SHIFT = 10  # A request counts once more for each KiB, and for each bar of look-ahead.
 
 
 class Caller:
@@ -27,6 +27,11 @@ class Caller:
         self._reserve = float(rate)  # A token bucket that holds one second's requests.
         self._filled_at = 0.0
         self._waiting: deque[tuple[asyncio.Future[None], int]] = deque()
+
+    async def pay(self, cost: int) -> None:
+        self.credit -= cost
+        if cost and self.credit < 0:
+            await self.turn(cost)
 
     def turn(self, cost: int) -> asyncio.Future[None]:
         loop = asyncio.get_running_loop()

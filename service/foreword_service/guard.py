@@ -60,16 +60,14 @@ class Guard:
             caller = self.caller(self.tokens.check(authorization), peer)
             request = await read()
             caller.refuse_excess()
-            cost = 1 + (request.ByteSize() >> COST_SHIFT)
-            caller.credit -= cost
-            if caller.credit < 0:
-                await caller.turn(cost)
+            await caller.pay(1 + (request.ByteSize() >> COST_SHIFT))
             started = perf_counter()
             reply = await handle(request)
         except Exception as error:
             raise RefusedError(self.refusal(method, error)) from None
         if isinstance(reply, PredictResponse):
             self.metrics.predicted(method, reply, perf_counter() - started)
+            await caller.pay(len(reply.look_ahead))
         else:
             self.metrics.finished(method, StatusCode.OK)
         return reply

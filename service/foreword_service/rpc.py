@@ -125,6 +125,7 @@ class Predictor:
                     sequence=request.sequence if request else 0,
                     error=pb.Error(code=status.number, message=status.message),
                 )
+            request_looks_ahead = request and request.look_ahead
             data = request = None  # An idle stream would hold a long text until its next one.
             encoded = reply.SerializeToString()
             # Streams that are ready all rank first and then all write. Taking turns at the two
@@ -132,6 +133,8 @@ class Predictor:
             await asyncio.sleep(0)
             await write(encoded)
             stream.answering = False
+            if request_looks_ahead:
+                await caller.pay(len(reply.look_ahead))
             if stream.ending:
                 break
         if stream.ending:

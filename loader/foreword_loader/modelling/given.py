@@ -105,7 +105,7 @@ def _merged_spellings(tables: NgramTables, words: Numbering) -> list[pl.DataFram
             backoff=1.0 if ngrams.backoff is None else 10.0 ** ngrams.backoff.astype(float),
             context=commonness.take(ngrams.ids[:, :-1]).sum(axis=1),
             word=commonness.take(ngrams.ids[:, -1]),
-            merges=pl.Series(shared.take(ngrams.ids).any(axis=1)),
+            merges=shared.take(ngrams.ids).sum(axis=1) > 0,
         )
         best = pl.col("context").max()
         merged = (
