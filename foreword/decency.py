@@ -54,7 +54,9 @@ class BlockList:
             return word in self._words or any(map(self.blocks, parts))
         forms = {word, word.partition("'")[0]}
         if _DRAWN_OUT.search(word):
-            forms |= {_DRAWN_OUT.sub(r"\1", word), _DRAWN_OUT.sub(r"\1\1", word)}
+            doubled = _DRAWN_OUT.sub(r"\1\1", word)
+            if doubled not in self._allowed:
+                forms |= {_DRAWN_OUT.sub(r"\1", word), doubled}
         forms -= self._allowed
         return any(form in self._words or self._search.search(form) for form in forms)
 

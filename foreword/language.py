@@ -30,7 +30,9 @@ class Language:
     months: Sequence[str] = ()
     numbers: Sequence[str] = ()
     dictionary: str = ""
-    secret_cues: Sequence[str] = ("password", "passcode", "passphrase", "pwd", "pw")
+    informal: Sequence[str] = ()
+    variants: Mapping[str, str] = field(default_factory=dict)
+    secret_cues: Sequence[str] = ()
     shorthand: Mapping[str, str] = field(default_factory=dict)
     endings: Sequence[str] = ()
     swearing: Sequence[str] = ()

@@ -29,6 +29,12 @@ _PICTURES = r"\p{So}[\p{So}\p{Sk}\p{M}\p{Cf}]*"
 _QUOTES = '"“”„«»‹›`' + APOSTROPHES
 _DASHES = "-‐‑‒–—―"
 
+# Matching takes time quadratic in a run with no space, so a long one is first swapped for a word
+# that is too long to be known.
+LONGEST_RUN = 100
+OVERLONG, STAND_IN = rf"[^{_SPACE}]{{{LONGEST_RUN + 1},}}", "x" * (MAX_WORD_LENGTH + 1)
+
+_overlong = regex.compile(OVERLONG)
 _is_word = regex.compile(_WORD).fullmatch
 _is_date = regex.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}").match
 
@@ -72,6 +78,8 @@ class Tokeniser:
 
     def tokens(self, text: str) -> list[tuple[str, str]]:
         """Each token of a text, with its spelling there if it is a word."""
+        if len(text) > LONGEST_RUN:
+            text = _overlong.sub(STAND_IN, text)
         pieces = self._scanner.finditer(text.replace("\n", " \n").replace("\r", " \r"))
         return [self._token(piece.lastgroup, piece[0]) for piece in pieces]
 
@@ -84,6 +92,8 @@ class Tokeniser:
 
     def current_word(self, chunk: str) -> str | None:
         """The word being typed at the end of a chunk, or None inside a number or an address."""
+        if len(chunk) > LONGEST_RUN:
+            chunk = _overlong.sub(STAND_IN, chunk)
         pieces = list(self._scanner.finditer(chunk))
         if not pieces or pieces[-1].end() < len(chunk) or chunk[-1].isspace():
             return ""

@@ -23,7 +23,7 @@ def choose_case(typed: str, context: Context, vocabulary: Vocabulary, sentences:
         return _SENTENCE if sentences and context.starts_sentence else _OWN
     if typed and not typed.isupper():
         return Case.SHIFT
-    if len(typed.strip(APOSTROPHES)) > 1 and typed[1] not in APOSTROPHES:
+    if sum(map(str.isupper, typed)) > 1:
         return Case.CAPITALS
     if _in_capitals(context, vocabulary, bool(typed)):
         return Case.CAPITALS

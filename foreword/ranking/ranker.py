@@ -87,8 +87,9 @@ class Ranker:
         if hints:
             hints = [hint for hint in hints if hint.token not in unwanted]
             bar = self._hints.add_to(bar, hints, distribution, weights, spellings)[:slots]
-        if prefix in self._shorthand:
-            bar = self._with_full_form(bar, slots, prefix, distribution, unwanted, spellings)
+        full = self._full_form(prefix) if finished is None else ""
+        if full and not (source and source.knows(prefix)):
+            bar = self._with_full_form(bar, slots, prefix, full, distribution, unwanted, spellings)
         sure = (
             finished is not None
             and self._is_sure(bar, finished, cursor, prefix, case, distribution)
@@ -133,7 +134,18 @@ class Ranker:
         return word >= 0 and self._weights.any_case[word] > 0
 
     def _is_meant(self, prefix: str) -> bool:
-        return prefix in self._shorthand or self._blocks(prefix)
+        return bool(self._full_form(prefix)) or self._blocks(prefix)
+
+    def _full_form(self, prefix: str) -> str:
+        """What shorthand stands for, or an elision that lacks its apostrophe, as "cest" does."""
+        if prefix in self._shorthand:
+            return self._shorthand[prefix]
+        for elided in self.language.elisions:
+            word = prefix.removeprefix(elided)
+            elides = word != prefix and word[1:] and word[0] in self.language.vowels + "h"
+            if elides and self.suggests(word) and not self.suggests(prefix):
+                return f"{elided}'{word}"
+        return ""
 
     def _is_sure(
         self,
@@ -151,7 +163,13 @@ class Ranker:
         leader = tokens[bar[0][1]]
         if leader == prefix:
             return prefix in self.language.always_capital and case < Case.SHIFT
-        if len(prefix) < 2 or (len(leader) > len(prefix) + 1 and leader.startswith(prefix)):
+        # Two letters more may be the rest of a word, and two fewer a word that was run together.
+        if len(prefix) < 2 or abs(len(leader) - len(prefix)) > 1:
+            return False
+        if cursor.context.before.endswith(("#", "_", "/", "\\")):
+            return False  # A tag, a name in code, or a path.
+        variants = self.language.variants.items() if len(prefix) > 4 else ()
+        if any(leader == ours.join(prefix.rsplit(theirs, 1)) for theirs, ours in variants):
             return False
         name_like = case > Case.SHIFT or (case == Case.SHIFT and not cursor.context.starts_sentence)
         return self._corrector.is_sure(bar, finished, prefix, distribution, name_like)
@@ -161,12 +179,12 @@ class Ranker:
         bar: list[Scored],
         slots: int,
         short: str,
+        full: str,
         distribution: Distribution,
         unwanted: Collection[str],
         spellings: dict[int, str],
     ) -> list[Scored]:
         """Shorthand always gets a slot for what it stands for."""
-        full = self._shorthand[short]
         token = self.language.fold(full)
         word = self._vocabulary.find(token)
         closed = word < 0 and self.model.description.closed_vocabulary

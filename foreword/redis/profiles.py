@@ -1,4 +1,4 @@
-"""Profiles in Redis. docs/learning.md describes the keys.
+"""Profiles in Redis. docs/phones.md describes the keys.
 
 A profile is one list: its sentences, oldest first, and last of all a stamp that each change
 replaces. One script makes each change, so concurrent ones lose nothing.

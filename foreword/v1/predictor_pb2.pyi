@@ -279,7 +279,9 @@ class Bar(_message.Message):
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
     EXPECTS_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """This character is added to `text`."""
+    """This is added to `text`: one character, or the rest of a suggestion, for a tap that adds no
+    space.
+    """
     tap: _builtins.int
     """The suggestion at this index replaces its `replaces`, and a space is added."""
     expects: Global___Expectation.ValueType

@@ -10,7 +10,8 @@ from foreword.ranking.types import Bar
 MAX_SUGGESTIONS = 10  # With look-ahead, since each gets a bar of as many again.
 BYTES_PER_SUGGESTION = 680  # So a reply with three is about 2 KB.
 
-_MOST_KEYS = 26
+_MOST_KEYS = 30
+_ENOUGH_KEYS = 14  # Common letters make up this many, for words that the model lacks.
 _WORDS_CONSULTED = 100
 # A typist is taken to tap a word that is on the bar, but not always.
 _TYPES_ON = 0.1
@@ -22,7 +23,7 @@ _AFTER_PUNCTUATION = " ."
 def likely_keys(
     ranker: Ranker, cursor: Cursor, distribution: Distribution, bar: Bar, text: str
 ) -> list[str]:
-    """Likeliest first. Space is always among the first."""
+    """Space, then the rest of each word on the bar, then single keys, likeliest first."""
     typed = cursor.typed
     if typed is None:
         return list(" 0125.,3467:/89")
@@ -36,7 +37,8 @@ def likely_keys(
             for mark, share in _AFTER_A_WORD.items():
                 chances[mark] += word.probability * share
     first = _AFTER_PUNCTUATION if text and not typed and not text[-1].isspace() else " "
-    keys = [*first, *sorted(chances, key=lambda key: -chances[key])]
-    if not chances:
-        keys += ".,"
-    return list(dict.fromkeys([*keys, *ranker.letters]))[:_MOST_KEYS]
+    rests = [word.text[len(typed) :] for word in bar.suggestions if word.text.startswith(typed)]
+    keys = [*first, *filter(None, rests), *sorted(chances, key=lambda key: -chances[key])]
+    keys = list(dict.fromkeys(keys if chances else [*keys, *".,"]))
+    wanted = _ENOUGH_KEYS if typed else _MOST_KEYS
+    return list(dict.fromkeys([*keys, *ranker.letters]))[: min(_MOST_KEYS, max(wanted, len(keys)))]

@@ -57,6 +57,8 @@ def test_held_out_messages_are_not_trained_on(foreword, tmp_path):
         ("build text.txt --out text.txt", "overwritten"),
         ("build text.txt --out a.fwd --holdout text.txt", "overwritten"),
         ("build text.txt --out a.fwd --budget lots", "not a size"),
+        ("build text.txt --out a.fwd --budget 0", "--budget"),
+        ("build text.txt --out a.fwd --weight nan text.txt", "a number"),
         ("build text.txt --out a.fwd --memory 1MB", "at least 1GB"),
         ("build text.txt --out a.fwd --language English", "language code"),
         ("build text.txt --out a.fwd --dictionary text.txt", "text.aff"),

@@ -37,6 +37,7 @@ def tokens(text, language="en"):
         ("ok :) 😀 :D", "ok <emoji> <emoji> <emoji>"),
         ("a\x00b\x1ac\u00a0d\ne", "a b c d <s> e"),
         ("x" * 49, "<unk>"),
+        ("a " + "Ab." * 5000 + " b", "a <unk> b"),
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("cafe\u0301", "café"),
         ("<s> <unk>", "<symbol> s <symbol> <symbol> unk <symbol>"),
@@ -60,6 +61,7 @@ def test_a_language_code_may_have_a_region_and_never_names_a_path():
 
 
 BITS = [
+    "a-" * 50,
     "Mr.",
     "e.g.",
     "www.",

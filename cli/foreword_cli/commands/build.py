@@ -1,3 +1,4 @@
+import math
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,9 @@ def command(
     """
     if not corpus and not weighted:
         raise click.UsageError("Name a CORPUS: a file, a folder, an archive, or -.")
+
+    if any(math.isnan(number) for number in (holdout_share, *(weight for weight, _ in weighted))):
+        raise click.UsageError("A weight or a share must be a number.")
 
     import polars as pl
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from foreword.text import Tokeniser
+from foreword.text import LONGEST_RUN, OVERLONG, STAND_IN, Tokeniser
 from foreword_loader.arrays import Ints, ranges, starts_of
 from foreword_loader.workshop import Scratch, Stored, Workshop
 
@@ -84,11 +84,14 @@ def _cut(
     """A block's stream, its distinct pieces, and their uses outside and inside a sentence."""
     lines, weight = text
     chunk_stream, chunks = _numbered((lines + " \n").str.split(" ").explode(empty_as_null=False))
+    if (overlong := chunks.str.len_bytes() > LONGEST_RUN).any():
+        places = overlong.arg_true()
+        chunks.scatter(places, chunks.gather(places).str.replace_all(OVERLONG, STAND_IN))
     found = (chunks + " ").str.extract_all(_narrowed(tokeniser.pattern, chunks))
     chunk_pieces, pieces = _numbered(found.explode(empty_as_null=False))
     stream = _expanded(chunk_stream, chunk_pieces, found.list.len().to_numpy())
 
-    leads_on = pieces.str.contains(r"^(?:\p{L}[\p{L}\p{M}'’]*|, ?)$").to_numpy()
+    leads_on = pieces.str.contains(r"^(?:\p{L}[\p{L}\p{M}'’]*|, ?|[0-9].*)$").to_numpy()
     placed = stream * 2
     placed[1:] += leads_on.take(stream[:-1])
     uses = np.bincount(placed, minlength=2 * len(pieces)).reshape(-1, 2)

@@ -18,9 +18,9 @@ from foreword_loader.modelling.pruning import RANKS, prune, sizes_by_rank
 from foreword_loader.modelling.smoothing import Level
 from foreword_loader.workshop import Workshop
 
-_AIM = 0.992
-_FULL = 0.98
-_REDIS_OVERHEAD = 1.1  # A first guess; packing measures it.
+_AIM = 0.996
+_FULL = 0.99
+_REDIS_OVERHEAD = 1.104  # A first guess; packing measures it.
 _TRIES_TO_FILL = 4
 
 

@@ -8,14 +8,14 @@ from foreword_loader.arrays import Ints
 
 # Redis 7 keeps a member apart from its skip-list node, and later servers put both in one
 # allocation. A full page leaves room for that within 2,048 bytes.
-_STRING_HEADER, _NODE_APART = 6, 104
+_STRING_HEADER, _NODE_APART = 6, 96
 _NODE_WITHIN, _INDEX_SLOT = 80, 32
 PAGE_BYTES = 2048 - _NODE_WITHIN
 ENTRY_BYTES = 4
 
 _SHARE_OF_SET = 16  # A set's own kilobyte, over its 64 pages.
-_EMPTY_SERVER = 1_300_000
-_HEADER_ROUNDING = 1.25
+_EMPTY_SERVER = 1_200_000  # With a few clients.
+_HEADER_ROUNDING = 40_000  # Only its last chunk is rounded up.
 
 
 def row_bytes(context_length: int, word_bits: int) -> float:
@@ -25,7 +25,7 @@ def row_bytes(context_length: int, word_bits: int) -> float:
 
 
 def fixed_bytes(header: bytes) -> int:
-    return _EMPTY_SERVER + int(len(header) * _HEADER_ROUNDING)
+    return _EMPTY_SERVER + len(header) + _HEADER_ROUNDING
 
 
 def page_bytes(pages: Sequence[bytes]) -> int:

@@ -16,6 +16,8 @@ def learn_cases(
     """Adds `spelling` and `capital` (a share) to words that have the dictionary's columns."""
     token, listed, inside = pl.col("token"), pl.col("listed"), pl.col("inside")
     spelling = pl.col("spelling")
+    # The token is right but for Greek's final sigma, and the spelling but for Turkish's dotless i.
+    lowered = pl.when(token.str.contains("σ")).then(spelling.str.to_lowercase()).otherwise(token)
     pieces = (
         pieces.filter(spelling != "")
         .with_columns(spelling.str.normalize("NFC").str.replace_all(f"[{APOSTROPHES}]", "'"))
@@ -26,7 +28,7 @@ def learn_cases(
     lower = pieces.filter(~pl.col("is_capital"))["weight"].sum() / (pieces["weight"].sum() or 1)  # type: ignore[operator]
     if not 0 < lower < 1:  # All in one case, so its case says nothing.
         pieces = pieces.with_columns(inside=0.0)
-        pieces = pieces.with_columns(spelling=token) if lower == 0 else pieces
+        pieces = pieces.with_columns(spelling=lowered) if lower == 0 else pieces
     seen = (
         pieces.sort("inside", "weight", "spelling")
         .group_by("token")
@@ -50,7 +52,7 @@ def learn_cases(
     unproven = (
         pl.when(unlisted_are_names).then(titled)
         .when(spelling.str.contains(r"^.+\p{Lu}") | has_dictionary).then(spelling)
-        .otherwise(token)
+        .otherwise(lowered)
     )  # fmt: skip
     chosen = (
         pl.when(token.is_in(language.always_capital)).then(titled)

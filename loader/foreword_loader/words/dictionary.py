@@ -24,6 +24,8 @@ def read_dictionary(language: Language, path: Path | None = None) -> pl.DataFram
         spellings.update(_spellings(path.with_suffix("")))
     elif language.dictionary:
         spellings.update(_spellings(files("spylls") / "hunspell" / "data" / language.dictionary))
+    if spellings:
+        spellings.update(language.informal)
     words = [word for word in spellings if is_word(word)]
     table = pl.DataFrame(
         {"token": list(map(language.fold, words)), "listed": words},

@@ -32,7 +32,7 @@ class Numbering:
 
 def words_for(budget: int) -> int:
     """How many words a budget has room for. Each also costs a worker about 150 bytes."""
-    return min(MOST_WORDS, max(budget // 800, min(budget // 200, 65_000)))
+    return min(MOST_WORDS, max(budget // 800, min(budget // 200, 65_000), 1000))
 
 
 def choose_vocabulary(

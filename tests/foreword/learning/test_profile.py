@@ -42,8 +42,28 @@ def test_a_secret_is_never_kept_and_its_neighbours_are_not_joined(secret):
     assert set(phrases(f"use {secret} now")) == {"use", "<s> use", "now"}
 
 
-def test_what_follows_the_word_password_is_not_kept():
-    assert "swordfish" not in "".join(sentences_of("My password is swordfish", get_language("en")))
+@pytest.mark.parametrize(
+    "message",
+    [
+        "My password is swordfish",
+        "passwords:\r\n\r\n\r\n\r\nswordfish",
+        "The WiFiPassword - for - the guest network is swordfish",
+    ],
+)
+def test_what_follows_a_word_like_password_is_not_kept(message):
+    kept = "".join(sentences_of(f"{message}. Goodbye", get_language("en")))
+    assert "swordfish" not in kept
+    assert "goodbye" in kept
+
+
+def test_ordinary_text_is_kept():
+    assert {"wait", "what", "no", "Rechtschreibung"} <= set(
+        phrases("wait—what yes/no Rechtschreibung")
+    )
+
+
+def test_shouting_teaches_no_spelling(starter):
+    assert bar(starter, learned(*["I LOVE YOU SO MUCH"] * 2), "thank ")[0] == "you"
 
 
 @given(st.text(max_size=300))

@@ -17,8 +17,9 @@ ENGLISH = [
 OTHERS = {
     "tr": ["Bugün İstanbul çok güzel", "ben ısı ve ışık istiyorum"],
     "de": ["Viele Grüße aus der Straße", "die Maße und die Masse"],
-    "fr": ["Je vais à l'école", "la pâte est dans le café", "le patron est là"],
+    "fr": ["Je vais à l'école", "la pâte est dans le café", "le patron est là", "c'est bon"],
     "fi": ["hän on häissä", "ja halla on hauska halpa halli", "tämä on hälinä"],
+    "el": ["Ένας φίλος ήρθε"],
     "hi": ["यह हिन्दी भाषा है"],
     "km": ["ភាសា ខ្មែរ"],
 }
@@ -56,6 +57,7 @@ def tapped(predictor, text, word, after=""):
         ("Tom", "Tomorrow"),
         ("TOM", "TOMORROW"),
         ("THa", "That"),
+        ("I'M", "I'M"),
         ("THANK YOU VERY M", "MUCH"),
         ("THANK YOU VERY ", "MUCH"),
         ("in the US and th", "the"),
@@ -123,6 +125,11 @@ def test_a_tap_replaces_only_the_current_word(starter, english, speaker):
     assert tapped(starter, "to hel", "help", after="lo there") == "to help there"
 
 
+def test_an_elision_gets_its_apostrophe_and_greek_its_final_sigma(speaker):
+    assert bar(speaker["fr"], "oui cest")[0] == "c'est"
+    assert bar(speaker["el"], "ΈΝΑΣ φίλος έν")[0] == "ένας"
+
+
 def test_a_closing_quote_is_not_a_word(starter):
     assert all(suggestion.replaces == "" for suggestion in starter.suggest("the dogs'\""))
     assert not any(suggestion.apply_on_space for suggestion in starter.suggest("say 'no'"))
@@ -170,6 +177,14 @@ def test_a_suggestion_says_what_kind_it_is(starter):
         ("no prob", None),
         ("ask Teh", None),
         ("see u", None),
+        ("haha", None),
+        ("omg", None),
+        ("idk", None),
+        ("going tothe", None),
+        ("I apologise", None),
+        ("the centre", None),
+        ("#hel", None),
+        ("/usr/teh", None),
     ],
 )
 def test_only_a_sure_correction_applies_on_space(starter, text, applied):

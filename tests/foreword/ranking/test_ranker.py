@@ -29,7 +29,7 @@ def test_any_request_gets_a_sound_bar(starter, text, after, exclude, extra, slot
     assert not any(suggestion.apply_on_space for suggestion in bar[1:])
     for suggestion in bar:
         assert 0 < suggestion.probability <= 1
-        assert suggestion.text[0].isalpha()
+        assert suggestion.text[0].isalpha() or extra
         assert text.endswith(suggestion.replaces)
         assert after.startswith(suggestion.replaces_after)
 
