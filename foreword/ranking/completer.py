@@ -12,7 +12,7 @@ from foreword.ranking.corrections import Corrector
 # this bar and those at the letters before it have offered.
 ModelBar = tuple[list[Scored], list[Scored] | None, list[Scored], list[int]]
 
-_NOTES_HELD = 64
+_NOTES_HELD = 32
 
 
 class Completer:
@@ -27,7 +27,7 @@ class Completer:
         self._allowed = allowed
         self._corrector = corrector
 
-        @lru_cache(32_768)
+        @lru_cache(16_384)
         def describe(prefix: str) -> tuple[int, int, bool, bool]:
             """Its range of words, whether the first is itself, and whether it may be a slip."""
             low, high = vocabulary.starting(prefix)

@@ -27,7 +27,7 @@ class Hints:
         self._language = language
         self._allowed = allowed
         self._blocks = blocks
-        self._find = lru_cache(32_768)(model.vocabulary.find)
+        self._find = lru_cache(16_384)(model.vocabulary.find)
         self._indexed = lru_cache(64)(self._index)  # A client sends the same list with every key.
 
     def from_message(self, prefix: str, recent: Sequence[Token]) -> list[Hint]:

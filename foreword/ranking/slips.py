@@ -34,7 +34,7 @@ TWO_SLIPS = 2e-5
 SAME_LETTERS = 20  # Two slips that add no letter and lose none, as in "tommorow", are commoner.
 
 _TARGETS = 60_000  # A rarer word is less likely than a slip into it from nowhere.
-_TYPED_HELD = 16_384
+_TYPED_HELD = 8192
 
 
 class Node:
@@ -74,8 +74,8 @@ class Slips:
         self._frequency: list[float] = frequency[numbers].tolist()
         self._language = language
         self._root = Node("", 0, 0, len(self._words), 1.0)
-        self._faithful = lru_cache(_TYPED_HELD)(self._read_faithfully)
-        self._slipped = lru_cache(_TYPED_HELD)(self._read_with_slip)
+        self._faithful = lru_cache(_TYPED_HELD // 2)(self._read_faithfully)
+        self._slipped = lru_cache(_TYPED_HELD // 2)(self._read_with_slip)
         self.near = lru_cache(_TYPED_HELD)(self._near)
         self.far = lru_cache(_TYPED_HELD // 8)(self._far)
 
@@ -97,7 +97,7 @@ class Slips:
                 prefixes.append(
                     (chance * node.best, chance, numbers[start], numbers[node.stop - 1] + 1)
                 )
-        return Near(sorted(words, reverse=True)[:16], sorted(prefixes, reverse=True)[:4])
+        return Near(sorted(words, reverse=True)[:12], sorted(prefixes, reverse=True)[:4])
 
     def _far(self, typed: str) -> list[tuple[float, float, int]]:
         """The whole words two slips away, as `Near.words` has those that are one."""

@@ -20,7 +20,12 @@ class Served(NamedTuple):
 
     @classmethod
     def prepare(cls, store: Store, policy: Policy) -> "Served":
-        return cls(Ranker(NgramModel(store.header), policy), store)
+        model = NgramModel(store.header)
+        ranker = Ranker(model, policy)
+        # Indexes that are made on first use would otherwise hold up the first typists.
+        for text in ("", *ranker.language.neighbours, "zqxjz"):
+            ranker.rank(ranker.read(f"{text}{text[:1]}"), model.distribution(model.look_up(())))
+        return cls(ranker, store)
 
 
 class Catalog:

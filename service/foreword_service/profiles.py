@@ -20,7 +20,7 @@ KEY_LENGTHS = range(32, 257)
 MAX_MESSAGE = 10_000
 _LEAST_KEY_VARIETY = 8  # Distinct characters, which "aaaa..." lacks.
 _FRESH_SECONDS = 0.8  # So that another replica's change shows within a second.
-_CACHE_BYTES = 48_000_000
+_CACHE_BYTES = 32_000_000
 
 
 def profile_name(key: str) -> str:
