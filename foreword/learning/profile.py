@@ -20,7 +20,7 @@ _HALF_LIFE = 500  # In sentences.
 # probabilities, and the weight of evidence at which they add half of that.
 _STRENGTH = (0.35, 0.9, 1.5)
 _HALF_CONVINCED = (300, 4, 2)
-_SPARE_HINTS = 3  # The model's opinion reorders them, and some may be blocked.
+_SPARE_HINTS = 7  # The model's opinion reorders them, and some may be blocked.
 
 
 class Profile:
