@@ -18,7 +18,7 @@ SAMPLE = 0.005
 
 def ngrams(path):
     tables = read_arpa(path)
-    words = pl.Series(tables.words).replace("<long>", "<unk>")
+    words = pl.Series(tables.words)
     for order in tables.orders:
         text = pl.concat_str(*(words.gather(column) for column in order.ids.T), separator=" ")
         yield pl.select(ngram=text, value=pl.Series(order.value)).filter(pl.col("ngram") != "<s>")
@@ -38,6 +38,9 @@ def main(data):
     ours = build_and_export(data, "unpruned", "1GB").with_suffix(".arpa")
     rows = []
     for n, (one, other) in enumerate(zip(ngrams(ours), ngrams(theirs), strict=True), 1):
+        # lmplz was given <long> for our <unk>, and adds an unseen <unk> of its own.
+        other = other.filter(pl.col("ngram") != "<unk>")
+        other = other.with_columns(pl.col("ngram").str.replace_all("<long>", "<unk>"))
         both = one.join(other, on="ngram")
         gap = (both["value"] - both["value_right"]).abs().max()
         rows.append([n, len(one), len(other), len(both), gap])

@@ -19,10 +19,12 @@ from foreword.model.pages import MAX_ORDER
 if TYPE_CHECKING:
     from foreword.neural.model import NeuralModel
 
-_NEURAL_SHARE = 0.7
+# N-grams know better how a message begins, so the neural share grows with each word read.
+_SHARE_FOR_EACH_WORD = 0.13
+_MOST_SHARE = 0.75
 # Only so many of the commonest words are mixed: all of them would take as long as the pass itself.
 _MIXED_WORDS = 40_000
-_UNMIXED_SHARE = 0.5  # What the others keep of their n-gram probability.
+_UNMIXED_LIFT = 1 / 3  # For the others, the neural probability is taken as this times the n-grams'.
 _LEAST_CASE_SHARE = 0.02
 
 
@@ -39,8 +41,6 @@ class Mixer:
         self._words = np.sort(np.argsort(-self._unigrams, kind="stable")[:_MIXED_WORDS])
         traits = np.frombuffer(vocabulary.traits, np.uint8).take(self._words)
         self._is_word = (traits & Trait.WORD).astype(np.float32)
-        # Punctuation and placeholders keep their n-gram probability: it says when a number is due.
-        self._ngram_share = 1 - _NEURAL_SHARE * self._is_word
 
         # A word may come with a capital or without, and each form has its own first token.
         capitalise = get_language(ngrams.description.language).capitalise
@@ -55,14 +55,17 @@ class Mixer:
             for spaced in (False, True)
         }
 
-    def mix(self, ngrams: Distribution, after_space: bool, tokens: NDArray[np.float32]) -> Mixed:
+    def mix(self, ngrams: Distribution, prompt: str, tokens: NDArray[np.float32]) -> Mixed:
+        """`tokens` are the probabilities of the token after `prompt`."""
+        share = min(_MOST_SHARE, _SHARE_FOR_EACH_WORD * len(prompt.split()))
         own = ngrams.dense(self._unigrams).take(self._words)
         forms = (self._form_shares * own).ravel()
-        first_tokens = self._first_tokens[after_space]
+        first_tokens = self._first_tokens[prompt.endswith(" ")]
         lift = tokens / (np.bincount(first_tokens, forms, len(tokens)) + 1e-30).astype(np.float32)
         neural = (forms * lift.take(first_tokens)).reshape(2, -1).sum(axis=0)
-        mixed = self._ngram_share * own + _NEURAL_SHARE * neural
+        # Punctuation and placeholders keep their n-gram probability: it says when a number is due.
+        mixed = (1 - share * self._is_word) * own + share * neural
         entries = array("I", self._codec.encode(self._words, mixed).tobytes())
-        row = Row(entries, _UNMIXED_SHARE, MAX_ORDER + 1)
+        row = Row(entries, 1 - share + share * _UNMIXED_LIFT, MAX_ORDER + 1)
         row.ranked(0, len(entries), self._codec)  # Here, off the event loop.
         return Mixed(ngrams.overlaid(row), 3 * 4 * len(entries))

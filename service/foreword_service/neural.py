@@ -50,7 +50,7 @@ class Neural:
     ) -> Awaitable[Mixed | None]:
         """None once the deadline, by the loop's clock, has passed or cannot be met."""
         self._last_request = asyncio.get_running_loop().time()
-        finish = partial(self._mix, served.ranker.model, ngrams, prompt.endswith(" "))
+        finish = partial(self._mix, served.ranker.model, ngrams, prompt)
         return self._scheduler.request(prompt, _tag(served, cursor), finish, deadline)
 
     @property
@@ -61,9 +61,9 @@ class Neural:
         await self._scheduler.close()
 
     def _mix(
-        self, model: NgramModel, ngrams: Distribution, spaced: bool, tokens: NDArray[np.float32]
+        self, model: NgramModel, ngrams: Distribution, prompt: str, tokens: NDArray[np.float32]
     ) -> Mixed:
-        return self._mixer(model).mix(ngrams, spaced, tokens)
+        return self._mixer(model).mix(ngrams, prompt, tokens)
 
     def _mixer(self, model: NgramModel) -> Mixer:
         """After a reload this runs on the scheduler's thread, and answers are late meanwhile."""

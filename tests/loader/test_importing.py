@@ -81,7 +81,7 @@ def test_spellings_of_one_word_add_up_and_numbers_become_a_placeholder(imported)
 
 
 def test_an_exported_model_is_closed_and_scores_the_same(build_model, imported):
-    path = build_model(LINES, budget=1_380_000, language="xx")
+    path = build_model(LINES, budget=1_310_000, language="xx")
     text = exported(path)
     ngrams = {tuple(line.split("\t")[1].split()) for line in text.splitlines() if "\t" in line}
     assert all({ngram[1:], ngram[:-1]} <= ngrams for ngram in ngrams if len(ngram) > 1)
@@ -92,7 +92,7 @@ def test_an_exported_model_is_closed_and_scores_the_same(build_model, imported):
 
 def test_an_imported_model_is_pruned_to_a_budget_and_still_sums_to_one(build_model, imported):
     whole = build_model(LINES, language="xx")
-    tables = imported("m.arpa", exported(whole), budget=1_380_000)
+    tables = imported("m.arpa", exported(whole), budget=1_310_000)
     assert sum(tables.file.description.ngrams) < sum(ModelFile(whole).description.ngrams) / 2
     for history in histories(LINES):
         assert sum(tables.after(history).values()) == pytest.approx(1, abs=5e-3)
