@@ -93,7 +93,7 @@ def quality(measures):
     )
 
 
-def replay_in_process(model, paths, policy=None):
+def replay_in_process(model, texts, policy=None):
     """The simulator's typist without the stream, which changes no answer and takes most time."""
     predictor = Predictor.open(model, policy)
 
@@ -101,7 +101,7 @@ def replay_in_process(model, paths, policy=None):
         return predictor.suggest(text)
 
     async def replay():
-        return [await type_message(message, keyboard, Habits()) for message in messages(paths)]
+        return [await type_message(message, keyboard, Habits()) for message in texts]
 
     transcripts = asyncio.run(replay())
     ranks = [word.rank for transcript in transcripts for word in transcript.words]

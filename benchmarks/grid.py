@@ -4,7 +4,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import product, repeat
 from multiprocessing import get_context
 
-from benchmarks.common import WORK, replay_in_process, show
+from benchmarks.common import WORK, messages, replay_in_process, show
 from foreword_loader.building import build
 from foreword_loader.corpus import find_sources
 from foreword_loader.modelling.smoothing import SMOOTHINGS
@@ -36,7 +36,7 @@ def main(data):
     build_all(data)
     paths = [path_of(*cell) for cell in product(ORDERS, SMOOTHINGS, BUDGETS)]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        results = pool.map(replay_in_process, paths, repeat(data.web))
+        results = pool.map(replay_in_process, paths, repeat(messages(data.web)[::3]))
         cells = (f"{100 * r['top3']:.1f} / {100 * r['keystroke_savings']:.1f}" for r in results)
         rows = [[*row, *(next(cells) for _ in BUDGETS)] for row in product(ORDERS, SMOOTHINGS)]
     show(["Order", "Smoothing", *(f"{budget} MB" for budget in BUDGETS)], rows)

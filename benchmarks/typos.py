@@ -65,7 +65,7 @@ def main(data):
     for name, paths in (("Web", data.web), ("Mail", data.mail)):
         policies = Policy(correct_typos=False), Policy()
         off, on = (
-            replay_in_process(data.full_model, paths, policy)["keystroke_savings"]
+            replay_in_process(data.full_model, messages(paths), policy)["keystroke_savings"]
             for policy in policies
         )
         rows.append([name, 100 * off, 100 * on, 100 * (off - on)])
