@@ -15,7 +15,7 @@ from foreword_simulator.load import Load, drive, keystrokes
 from foreword_simulator.streams import open_streams, runner, together
 from tests.servers import RedisServer, Server, free_port
 
-PACED = (Load(1000, 5, 15), Load(500, 5, 15))
+PACED = (Load(1000, 5, 10), Load(400, 5, 15))
 ONE_BY_ONE = 5000
 
 
@@ -77,7 +77,7 @@ def main(data):
     with RedisServer() as redis:
         redis.load(data.full_model)
         servers = {"Echo": echo, "Foreword": lambda: cold_service(redis)}
-        costs = []
+        costs, redis_before = [], cpu_seconds(redis.process)
         for name, start in servers.items():
             with start() as (target, processes):
                 # An echo has no caches to warm, so a share of the text tells as much.
@@ -85,6 +85,10 @@ def main(data):
                     cpu_per_key(target, processes, texts[::5] if name == "Echo" else texts)
                 )
         show(["Echo, CPU µs a key", "Service and Redis", "Ratio"], [[*costs, costs[0] / costs[1]]])
+        keys = sum(map(len, texts))
+        redis_us = 1e6 * (cpu_seconds(redis.process) - redis_before) / keys
+        sent = redis.client.info("stats")["total_net_output_bytes"] / keys
+        show(["Of that, Redis's µs", "Bytes from Redis a key"], [[redis_us, sent]])
 
         rows = []
         for load, (name, start) in itertools.product(PACED, servers.items()):

@@ -8,8 +8,8 @@ from foreword.model.distribution import Distribution, Row, get_codec
 from foreword.model.header import decode_description, decode_vocabulary
 from foreword.model.pages import find_row
 
-CACHE_BYTES = 32_000_000
-_DISTRIBUTIONS_HELD = 2048
+CACHE_BYTES = 20_000_000
+_DISTRIBUTIONS_HELD = 1024
 _SLOT_BYTES = 110  # A key and its place in a dict.
 _ROW_BYTES = 200
 _ENTRY_BYTES = 10  # Four, and as much again and more for the slices that get ranked.

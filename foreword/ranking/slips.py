@@ -34,7 +34,7 @@ TWO_SLIPS = 2e-5
 SAME_LETTERS = 20  # Two slips that add no letter and lose none, as in "tommorow", are commoner.
 
 _TARGETS = 60_000  # A rarer word is less likely than a slip into it from nowhere.
-_TYPED_HELD = 8192
+_TYPED_HELD = 6144
 
 
 class Node:
