@@ -80,7 +80,10 @@ def test_the_model_does_not_depend_on_blocks_or_threads(build_model, many_shards
 def test_the_budget_is_filled_and_never_exceeded(build_model, redis_server):
     budget = 8_000_000
     redis_server.load(build_model(babble(70_000, words=1000), budget=budget, language="xx"))
-    assert 0.95 * budget <= redis_server.client.info("memory")["used_memory"] <= budget
+    server = redis_server.client.info()
+    # The budget must hold on Redis 7, which takes more than Redis 8 and Valkey do.
+    is_largest = server["redis_version"].startswith("7.") and "valkey_version" not in server
+    assert (0.95 if is_largest else 0.92) * budget <= server["used_memory"] <= budget
 
 
 def test_stupid_backoff_is_relative_frequency(build_model):

@@ -1,7 +1,6 @@
 """From counts to probabilities: interpolated modified Kneser-Ney, or stupid backoff."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -30,12 +29,6 @@ class Level:
     parent: Ints
     probability: Floats
     importance: Floats  # What dropping it would cost, in any one unit.
-
-
-class Smoothing(Protocol):
-    unigrams: Floats
-
-    def estimate(self, counts: list[Counts]) -> list[Level]: ...
 
 
 class KneserNey:
