@@ -4,7 +4,6 @@ A profile is small, so scanning it for each word is quick, and takes a tenth of 
 tables of its phrases would.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from foreword.ranking.context import Context
 from foreword.ranking.types import Hint
+from foreword.sorted_words import place_of, range_of
 from foreword.text import LEADING_MARKS, START
 
 _HALF_LIFE = 500  # In sentences.
@@ -59,12 +59,8 @@ class Profile:
                 usual[token] = spelling
         return {token: spelling for token, spelling in usual.items() if spelling not in ("", "=")}
 
-    def find(self, token: str) -> int:
-        at = bisect_left(self.tokens, token)
-        return at if self.tokens[at : at + 1] == [token] else -1
-
     def uses(self, token: str) -> int:
-        at = self.find(token)
+        at = place_of(self.tokens, token)
         return int(self._uses[at]) if at >= 0 else 0
 
     def after(self, context: Context, is_common: Callable[[str], bool]) -> "Personal":
@@ -80,7 +76,7 @@ class Profile:
         stream = self._stream
         places = None
         for back, token in enumerate(reversed(history), 1):
-            number = self.find(token) if token else -1
+            number = place_of(self.tokens, token) if token else -1
             if places is None:
                 places = np.flatnonzero(stream[:-1] == number) + 1
             else:
@@ -129,9 +125,8 @@ class Personal:
         self._is_common = is_common
 
     def hints(self, prefix: str, count: int) -> list[Hint]:
-        tokens = self._profile.tokens
-        low = bisect_left(tokens, prefix)
-        added = self._added[low : bisect_left(tokens, prefix + "\U0010ffff", low)]
+        low, high = range_of(self._profile.tokens, prefix)
+        added = self._added[low:high]
         count += _SPARE_HINTS
         best = (
             added.argpartition(-count)[-count:].tolist()

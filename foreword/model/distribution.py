@@ -14,7 +14,8 @@ from foreword.model.pages import Packing
 # A word's score, its number, and the order of the n-gram that gave it.
 Scored = tuple[float, int, int]
 
-_SHORT_SLICE = 24  # Sorting fewer entries than this again is cheaper than keeping them sorted.
+_SHORT_SLICE = 16  # Sorting fewer entries than this again is cheaper than keeping them sorted.
+_ENTRY = np.dtype(np.uint32)
 
 
 class Codec(Packing):
@@ -23,7 +24,9 @@ class Codec(Packing):
     def __init__(self, vocabulary_size: int) -> None:
         super().__init__(vocabulary_size)
         self.table = np.exp(-self.cost_step * np.arange(self.cost_mask + 1))
-        self.probabilities: list[float] = self.table.tolist()
+        self.probabilities = array("d", self.table.tobytes())
+        # NumPy takes longer to convert a plain int than to shift a short slice by it.
+        self._shifts = np.array(self.cost_bits, _ENTRY), np.array(32 - self.cost_bits, _ENTRY)
 
     def encode(
         self, words: NDArray[np.integer], probabilities: NDArray[np.floating]
@@ -38,6 +41,14 @@ class Codec(Packing):
     ) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
         packed = np.frombuffer(entries, np.uint32)
         return packed >> self.cost_bits, self.table[packed & self.cost_mask]
+
+    def likeliest_first(self, entries: "array[int]", start: int, stop: int) -> "array[int]":
+        """Turning the bits round puts the cost first, so that a plain sort does it."""
+        low, high = self._shifts
+        part = np.frombuffer(entries, _ENTRY, stop - start, 4 * start)
+        turned = part << high | part >> low
+        turned.sort()
+        return array("I", (turned << low | turned >> high).tobytes())
 
 
 @cache
@@ -60,16 +71,10 @@ class Row:
         """A long slice of the entries, likeliest first."""
         if self._ranked is None:
             self._ranked = {}
-        ranked = self._ranked.get(start << 32 | stop)
-        if ranked is None:
-            # Turning the bits round puts the cost first, so that a plain sort does it.
-            entries = np.frombuffer(self.entries, np.uint32, stop - start, 4 * start)
-            low, high = codec.cost_bits, 32 - codec.cost_bits
-            turned = entries << high | entries >> low
-            turned.sort()
-            ranked = array("I", (turned << low | turned >> high).tobytes())
-            self._ranked[start << 32 | stop] = ranked
-        return ranked
+        key = start << 32 | stop
+        if key not in self._ranked:
+            self._ranked[key] = codec.likeliest_first(self.entries, start, stop)
+        return self._ranked[key]
 
 
 class Distribution:
@@ -124,16 +129,16 @@ class Distribution:
                 start, stop = low, high
             else:
                 start = bisect_left(entries, least)
+                if start == len(entries) or entries[start] >= beyond:
+                    continue
                 stop = bisect_left(entries, beyond, start)
-            if start == stop:
-                continue
             ranked: Sequence[int]
             if stop - start > _SHORT_SLICE:
                 ranked = row.ranked(start, stop, codec)
             elif stop - start > 1:
                 ranked = sorted(entries[start:stop], key=mask.__and__)
             else:
-                ranked = (entries[start],)
+                ranked = entries[start:stop]
             for entry in ranked:
                 probability = scale * probabilities[entry & mask]
                 if probability <= floor:

@@ -7,11 +7,11 @@ fields of `Vocabulary` in order, with strings joined by line feeds.
 import json
 import zlib
 from array import array
-from bisect import bisect_left
 from dataclasses import asdict, dataclass
 from enum import IntFlag
 
 from foreword.errors import DamagedModelError
+from foreword.sorted_words import place_of, range_of
 
 
 class Trait(IntFlag):
@@ -42,13 +42,11 @@ class Vocabulary:
 
     def find(self, token: str) -> int:
         """A token's number, or -1."""
-        at = bisect_left(self.tokens, token)
-        return at if self.tokens[at : at + 1] == [token] else -1
+        return place_of(self.tokens, token)
 
     def starting(self, prefix: str) -> tuple[int, int]:
         """The range of numbers whose tokens have this prefix."""
-        low = bisect_left(self.tokens, prefix)
-        return low, bisect_left(self.tokens, prefix + "\U0010ffff", low)
+        return range_of(self.tokens, prefix)
 
     def spelling(self, word: int) -> str:
         return self.spellings[word] or self.tokens[word]

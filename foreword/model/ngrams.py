@@ -1,18 +1,19 @@
 """An n-gram model over any store, with the rows that it has read lately."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
 from operator import attrgetter
 
 from foreword.model.distribution import Distribution, Row, get_codec
 from foreword.model.header import decode_description, decode_vocabulary
 from foreword.model.pages import find_row
 
-CACHE_BYTES = 20_000_000
-_DISTRIBUTIONS_HELD = 1024
-_SLOT_BYTES = 110  # A key and its place in a dict.
+CACHE_BYTES = 60_000_000
+_SLOT_BYTES = 200  # A key and its place in the cache.
 _ROW_BYTES = 200
-_ENTRY_BYTES = 10  # Four, and as much again and more for the slices that get ranked.
+_ENTRY_BYTES = 12  # Four, and twice as much again for the slices that get ranked.
+
+_order = attrgetter("order")
 
 
 class Lookup:
@@ -33,46 +34,38 @@ class NgramModel:
         self.vocabulary = decode_vocabulary(header)
         self.codec = get_codec(len(self.vocabulary.tokens))
         self._unigrams = Row(self.vocabulary.unigrams, 1.0, 1)
-        # Two generations approximate least-recently-used at the price of one dict look-up.
         # A version never changes, so nothing goes stale. None marks a context that has no row.
-        self._young: dict[bytes, Row | None] = {}
-        self._old: dict[bytes, Row | None] = {}
-        self._generation_bytes = cache_bytes // 2
-        self._young_bytes = 0
-        # Many histories have the same rows, and so can share what has been worked out from them.
-        self._shared = lru_cache(_DISTRIBUTIONS_HELD)(lambda *rows: Distribution(rows, self.codec))
+        self._rows: OrderedDict[bytes, Row | None] = OrderedDict()
+        self._room = cache_bytes
 
     def look_up(self, history: Sequence[int]) -> Lookup:
-        rows, missing = [self._unigrams], []
+        held, rows, missing = self._rows, [self._unigrams], []
         for key in self.codec.keys(history):
-            if key in self._young:
-                row = self._young[key]
-            elif key in self._old:
-                row = self._old[key]
-                self._keep(key, row)
-            else:
+            if key not in held:
                 missing.append(key)
                 continue
-            if row:
+            held.move_to_end(key)
+            if row := held[key]:
                 rows.append(row)
         return Lookup(rows, missing)
 
     def distribution(self, lookup: Lookup, pages: Sequence[bytes] = ()) -> Distribution:
         """With no `pages` for what is missing, it backs off to the rows that are held."""
-        rows = lookup.rows[:]
+        held, rows = self._rows, lookup.rows[:]
         for key, page in zip(lookup.missing, pages, strict=False):
-            found = find_row(page, key)
-            row = Row(*found, key[0] + 1) if found else None
-            self._keep(key, row)
+            if key in held:  # Another look-up has brought it meanwhile.
+                row = held[key]
+            else:
+                found = find_row(page, key)
+                row = held[key] = Row(*found, key[0] + 1) if found else None
+                self._room -= _size(row)
             if row:
                 rows.append(row)
-        rows.sort(key=attrgetter("order"), reverse=True)
-        return self._shared(*rows)
+        while self._room < 0:
+            self._room += _size(held.popitem(last=False)[1])
+        rows.sort(key=_order, reverse=True)
+        return Distribution(rows, self.codec)
 
-    def _keep(self, key: bytes, row: Row | None) -> None:
-        if self._young_bytes > self._generation_bytes:
-            self._old, self._young, self._young_bytes = self._young, {}, 0
-        self._young[key] = row
-        self._young_bytes += _SLOT_BYTES
-        if row:
-            self._young_bytes += _ROW_BYTES + _ENTRY_BYTES * len(row.entries)
+
+def _size(row: Row | None) -> int:
+    return _SLOT_BYTES + _ROW_BYTES + _ENTRY_BYTES * len(row.entries) if row else _SLOT_BYTES

@@ -1,9 +1,9 @@
 """Reading the text before a cursor: the word being typed, and what comes before it."""
 
+import re
+from collections import OrderedDict
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import chain
-from operator import itemgetter
 from typing import NamedTuple
 
 from foreword.language import Language
@@ -21,6 +21,9 @@ _CHUNKS_HELD = 16_384
 # Below this probability, a word is likelier for having been used in the message already.
 _RARE = 2e-4
 
+_chunks = re.compile("[^ ]* |[^ ]+").findall
+_make = tuple.__new__
+
 
 class Token(NamedTuple):
     text: str
@@ -32,17 +35,21 @@ class Token(NamedTuple):
 class Chunk(NamedTuple):
     """What lies between two spaces."""
 
-    newest_first: tuple[Token, ...]
+    tokens: tuple[Token, ...]
     rare: tuple[Token, ...]
+
+
+# A message's rare words by first letter, once for each use.
+Rare = dict[str, tuple[Token, ...]]
 
 
 class Context:
     """All that depends only on the text before the current word, which its letters then share."""
 
-    __slots__ = ("before", "distribution", "history", "recent", "sentence", "starts_sentence")
+    __slots__ = ("before", "distribution", "history", "rare", "sentence", "starts_sentence")
 
     def __init__(
-        self, before: str, sentence: list[Token], history: list[int], recent: list[Token]
+        self, before: str, sentence: list[Token], history: list[int], rare: Rare
     ) -> None:
         self.before = before
         self.sentence = sentence  # Its last few tokens, and START if they reach back to it.
@@ -52,7 +59,7 @@ class Context:
             if token.text not in LEADING_MARKS:
                 self.starts_sentence = False
                 break
-        self.recent = recent  # The message's rare words, sorted, once for each use.
+        self.rare = rare
         # Left for whoever has the store, and set only from whole rows.
         self.distribution: Distribution | None = None
 
@@ -71,16 +78,21 @@ class Reader:
         self._tokeniser = get_tokeniser(language)
         self._shorthand = shorthand
         self._unknown = self._vocabulary.find(UNKNOWN)
-        self._start = Chunk((self._token(START, "", START),), ())
+        self._start = Context("", [self._token(START, "", START)], [], {})
+        self._cut_short = Context("", [], [], {})
         self._chunk = lru_cache(_CHUNKS_HELD)(self._read_chunk)
-        self._context = lru_cache(_CONTEXTS_HELD)(self._read_context)
+        self._contexts: OrderedDict[str, Context] = OrderedDict()
 
     def read(self, text: str) -> Cursor:
         text = text[-TEXT_WINDOW:]
         chunk = text[text.rfind(" ") + 1 :]
         typed = chunk if not chunk or chunk.isalpha() else self._current_word(chunk)
-        before = text[: -len(typed)] if typed else text
-        return tuple.__new__(Cursor, (self._context(before[-_CONTEXT_WINDOW:]), typed))
+        before = (text[: -len(typed)] if typed else text)[-_CONTEXT_WINDOW:]
+        if not (context := self._contexts.get(before)):
+            context = self._contexts[before] = self._read_context(before)
+            if len(self._contexts) > _CONTEXTS_HELD:
+                self._contexts.popitem(last=False)
+        return _make(Cursor, (context, typed))
 
     def _current_word(self, chunk: str) -> str | None:
         typed = self._tokeniser.current_word(chunk)
@@ -91,25 +103,32 @@ class Reader:
         return typed
 
     def _read_context(self, before: str) -> Context:
+        """It reads on from the word before, if typing has left that word's context here."""
+        if len(before) == _CONTEXT_WINDOW:  # Its first chunk may have been cut in the middle.
+            earlier, rest = self._cut_short, before.partition(" ")[2]
+        else:
+            earlier = self._contexts.get(before[: before.rfind(" ", 0, -1) + 1], self._start)
+            rest = before[len(earlier.before) :]
         # A chunk keeps its space, which tells a dash from a hyphen. One is assumed after a mark
         # that is always followed by one.
-        spaced = before + " " if before.endswith((".", "!", "?", ",", ";", ":")) else before
-        chunks = list(map(self._chunk, spaced.replace(" ", " \0").split("\0")))
-        if len(before) == _CONTEXT_WINDOW:
-            chunks[0] = Chunk((), ())  # It may have been cut in the middle.
-        else:
-            chunks.insert(0, self._start)
+        if rest.endswith((".", "!", "?", ",", ";", ":")):
+            rest += " "
+        tokens, rare = earlier.sentence.copy(), earlier.rare.copy()
+        for chunk_tokens, chunk_rare in map(self._chunk, _chunks(rest)):
+            tokens += chunk_tokens
+            for token in chunk_rare:
+                initial = token.text[0]
+                rare[initial] = (*rare[initial], token) if initial in rare else (token,)
         sentence: list[Token] = []
         history: list[int] = []
-        for token in chain.from_iterable(map(itemgetter(0), reversed(chunks))):
+        for token in reversed(tokens):
             sentence.append(token)
             # A model that never saw a mark does better without it than with a gap.
             if token.number != self._unknown or token.text not in MARKS:
                 history.append(token.number)
             if token.text == START or len(history) == MAX_ORDER - 1:
                 break
-        recent = sorted(chain.from_iterable(map(itemgetter(1), chunks)))
-        return Context(before, sentence[::-1], history[: self._history_length][::-1], recent)
+        return Context(before, sentence[::-1], history[: self._history_length][::-1], rare)
 
     def _read_chunk(self, chunk: str) -> Chunk:
         tokens: list[Token] = []
@@ -118,7 +137,7 @@ class Reader:
                 tokens += (self._token(text, "", short) for text, _ in self._tokeniser.tokens(full))
             else:
                 tokens.append(self._token(text, spelling if text[0] != "<" else "", text))
-        return Chunk(tuple(reversed(tokens)), tuple(filter(self._is_rare, tokens)))
+        return Chunk(tuple(tokens), tuple(filter(self._is_rare, tokens)))
 
     def _token(self, text: str, spelling: str, typed: str) -> Token:
         number = self._vocabulary.find(text)

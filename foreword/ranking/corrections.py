@@ -1,11 +1,12 @@
 """Weighing the language model against a slip, and deciding when to apply a word on space."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
 from foreword.model.distribution import Distribution, Scored
 from foreword.model.header import Trait, Vocabulary
-from foreword.ranking.slips import MISSING, Slips
+from foreword.ranking.prefixes import Prefix
+from foreword.ranking.slips import MISSING, Candidate, Slips
+from foreword.sorted_words import place_of
 
 # A completion that was on the bar a key or two ago, or is typed in full, has had its chance. It
 # defends its slot against a correction with only this share of its score.
@@ -25,6 +26,8 @@ _MEANT_AFTER_ALL = 0.01  # What passes for a misspelling may be slang, or anothe
 _BENEFIT_OF_DOUBT = 1.5  # A wrong correction costs more than a missed one.
 _SURE = 0.7
 
+_IN_DICTIONARY, _MISSPELT = int(Trait.IN_DICTIONARY), int(Trait.MISSPELT)  # A flag's & is slow.
+
 
 class Corrector:
     def __init__(self, vocabulary: Vocabulary, slips: Slips) -> None:
@@ -36,28 +39,30 @@ class Corrector:
         self,
         bar: list[Scored],
         slots: int,
-        prefix: str,
+        prefix: Prefix,
         distribution: Distribution,
         weights: Sequence[float],
         offered: Collection[int],
         excluded: Collection[int],
     ) -> tuple[list[Scored], list[Scored]]:
         """The bar with the corrections that earn a slot, and all whole words that were weighed."""
-        leader = floor = last = 0.0
-        if bar:
-            leader = bar[0][0]
-            floor = last = leader * _NOISE
+        leader = bar[0][0] if bar else 0.0
+        letters = len(prefix.text)
+        words: Sequence[Candidate]
+        explained = letters > 3 and leader >= _WELL_EXPLAINED
+        words, prefixes = prefix.near_faithful if explained else prefix.near
+        # To earn a slot, a whole word must beat `floor`, and an unfinished one `last`.
+        floor = last = leader * _NOISE
         if len(bar) == slots and bar[-1][0] > floor:
             last = weakest = bar[-1][0]
             for score, word, _ in bar[1:]:
-                if word in offered:
-                    weakest = min(weakest, score * _HAD_ITS_CHANCE)
-            floor = max(floor, weakest)
+                if (word in offered or word == prefix.word) and score * _HAD_ITS_CHANCE < weakest:
+                    weakest = score * _HAD_ITS_CHANCE
+            if weakest > floor:
+                floor = weakest
+        if floor < _NOTHING_LIKELY and letters > 3:
+            words = sorted([*words, *self._slips.far(prefix.text)], reverse=True)
 
-        may_slip = len(prefix) > 1 and (len(prefix) < 4 or leader < _WELL_EXPLAINED)
-        words, prefixes = self._slips.near(prefix, may_slip)
-        if floor < _NOTHING_LIKELY and len(prefix) > 3:
-            words = sorted(words + self._slips.far(prefix), reverse=True)
         finished = []
         for promise, chance, word in words:
             if promise * _LIFT <= floor:
@@ -65,55 +70,64 @@ class Corrector:
             probability, _, order = distribution.score(word)
             if (score := probability * weights[word] * chance) > floor and word not in excluded:
                 finished.append((score, word, order))
-        found = finished
+        found = finished.copy()
         for promise, chance, low, high in prefixes:
-            if promise * _LIFT_UNFINISHED > last < chance:
+            if promise * _LIFT_UNFINISHED <= last:
+                break
+            if last < chance:
                 top = distribution.top(low, high, slots, weights, last / chance, excluded)
-                found = found + [(score * chance, word, order) for score, word, order in top]
-        if not found:
-            return bar, finished
-
-        found = sorted(found, reverse=True)
-        claims = [score * _HAD_ITS_CHANCE if word in offered else score for score, word, _ in bar]
-        if bar and bar[0] > found[0]:
-            claims[0] = bar[0][0]  # The leader stays, so that the bar does not jump.
-        contest = list(zip(claims, bar, strict=True))
-        taken = {word for _, word, _ in bar}
-        for scored in found:
-            if scored[1] not in taken and not self._vocabulary.tokens[scored[1]].startswith(prefix):
-                taken.add(scored[1])
-                contest.append((scored[0], scored))
-        contest.sort(reverse=True)
-        return sorted([scored for _, scored in contest[:slots]], reverse=True), finished
+                found += [(score * chance, word, order) for score, word, order in top]
+        return _contest(bar, found, slots, prefix, offered) if found else bar, finished
 
     def is_sure(
         self,
         bar: list[Scored],
-        finished: list[Scored],
-        prefix: str,
+        finished: Sequence[Scored],
+        prefix: Prefix,
         distribution: Distribution,
         name_like: bool,
     ) -> bool:
         """Whether someone who now presses space meant the bar's first word, not what they typed."""
-        vocabulary = self._vocabulary
-        typed = vocabulary.find(prefix)
+        vocabulary, typed = self._vocabulary, prefix.word
         traits = vocabulary.traits[typed] if typed >= 0 else 0
-        if traits & Trait.IN_DICTIONARY:
+        if traits & _IN_DICTIONARY:
             return False
-        as_typed = distribution.score(typed)[0] if typed >= 0 else _UNLISTED_WORD
-        if traits & Trait.MISSPELT:
-            as_typed *= _MEANT_AFTER_ALL
-        elif name_like or not vocabulary.other_words:
+        if not traits & _MISSPELT and (name_like or not vocabulary.other_words):
             return False  # Only a dictionary can tell a slip from a word that the corpus lacked.
         meant = {
             word: score * MISSING
             for score, word, _ in bar
-            if word < len(vocabulary.tokens) and vocabulary.tokens[word][:-1] == prefix
+            if word < len(vocabulary.tokens) and vocabulary.tokens[word][:-1] == prefix.text
         }
         for score, word, _ in finished:
             meant[word] = max(score, meant.get(word, 0))
-        total = sum(meant.values()) + as_typed * _BENEFIT_OF_DOUBT
-        if meant.get(bar[0][1], 0) < _SURE * total:
+        if bar[0][1] not in meant:
             return False
-        at = bisect_left(self._other_words, prefix)
-        return self._other_words[at : at + 1] != [prefix]
+        as_typed = distribution.score(typed)[0] if typed >= 0 else _UNLISTED_WORD
+        if traits & _MISSPELT:
+            as_typed *= _MEANT_AFTER_ALL
+        total = sum(meant.values()) + as_typed * _BENEFIT_OF_DOUBT
+        return meant[bar[0][1]] >= _SURE * total and place_of(self._other_words, prefix.text) < 0
+
+
+def _contest(
+    bar: list[Scored], found: list[Scored], slots: int, prefix: Prefix, offered: Collection[int]
+) -> list[Scored]:
+    """The completions and the corrections that have the strongest claims."""
+    found.sort(reverse=True)
+    claims, taken = [], set()
+    for scored in found:
+        word = scored[1]
+        if not prefix.low <= word < prefix.high and word not in taken:
+            taken.add(word)
+            claims.append((scored[0], scored))
+    if not claims:
+        return bar
+    for scored in bar:
+        score, word, _ = scored
+        # The leader stays, so that the bar does not jump.
+        leads = scored is bar[0] and scored > found[0]
+        had_its_chance = not leads and (word in offered or word == prefix.word)
+        claims.append((score * _HAD_ITS_CHANCE if had_its_chance else score, scored))
+    claims.sort(reverse=True)
+    return sorted([scored for _, scored in claims[:slots]], reverse=True)

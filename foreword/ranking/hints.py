@@ -1,6 +1,5 @@
 """Words from outside the model: the message so far, a request's own words, and a profile."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -9,6 +8,7 @@ from foreword.model.distribution import Distribution, Scored
 from foreword.model.ngrams import NgramModel
 from foreword.ranking.context import Token
 from foreword.ranking.types import Hint
+from foreword.sorted_words import range_of
 
 _USED_BEFORE = 0.001  # Added to a rare word's probability for each use in the message.
 OWN_WORD = 0.005  # Added for a request's extra word.
@@ -27,15 +27,14 @@ class Hints:
         self._language = language
         self._allowed = allowed
         self._blocks = blocks
-        self._find = lru_cache(16_384)(model.vocabulary.find)
+        self._find = lru_cache(8192)(model.vocabulary.find)
         self._indexed = lru_cache(64)(self._index)  # A client sends the same list with every key.
 
-    def from_message(self, prefix: str, recent: Sequence[Token]) -> list[Hint]:
+    def from_message(self, prefix: str, rare: Sequence[Token]) -> list[Hint]:
         hints = []
-        at = bisect_left(recent, (prefix,))
-        while at < len(recent) and recent[at][0].startswith(prefix):
-            text, number, spelling, _ = recent[at]
-            at += 1
+        for text, number, spelling, _ in rare:
+            if not text.startswith(prefix):
+                continue
             if self._vocabulary.tokens[number] == text:
                 if self._allowed[number]:
                     hints.append(Hint(text, "", _USED_BEFORE))
@@ -45,9 +44,8 @@ class Hints:
         return hints
 
     def from_list(self, prefix: str, words: Sequence[str]) -> list[Hint]:
-        index = self._indexed(tuple(words))
-        low = bisect_left(index, (prefix,))
-        return index[low : bisect_left(index, (prefix + "\U0010ffff",), low)]
+        tokens, hints = self._indexed(tuple(words))
+        return hints[slice(*range_of(tokens, prefix))]
 
     def add_to(
         self,
@@ -78,6 +76,7 @@ class Hints:
                 spellings[word] = spelling
         return sorted(scored.values(), reverse=True)
 
-    def _index(self, words: tuple[str, ...]) -> list[Hint]:
+    def _index(self, words: tuple[str, ...]) -> tuple[list[str], list[Hint]]:
         spellings = {self._language.fold(word): word for word in map(str.strip, words) if word}
-        return sorted(Hint(token, spelling, OWN_WORD) for token, spelling in spellings.items())
+        tokens = sorted(spellings)
+        return tokens, [Hint(token, spellings[token], OWN_WORD) for token in tokens]

@@ -1,7 +1,7 @@
 """Fills the bar: completions, then other sources' words, then corrections, then their spelling."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -16,6 +16,7 @@ from foreword.ranking.context import Cursor, Reader
 from foreword.ranking.corrections import Corrector
 from foreword.ranking.expectation import Expecter
 from foreword.ranking.hints import OWN_WORD, Hints
+from foreword.ranking.prefixes import Prefix, Prefixes
 from foreword.ranking.slips import LEFT_OFF, Slips
 from foreword.ranking.types import Bar, Expectation, Hint, Options, Policy, Source, Suggestion
 from foreword.ranking.weights import Weights
@@ -24,7 +25,7 @@ from foreword.text import MAX_WORD_LENGTH
 
 DEFAULTS = Options()
 
-_WORD = Expectation.WORD
+_WORD, _SHIFT = Expectation.WORD, Case.SHIFT
 _make = tuple.__new__
 
 
@@ -39,7 +40,7 @@ class Ranker:
         block_list = BlockList(
             language, allow_swearing=policy.allow_swearing, block=policy.block, allow=policy.allow
         )
-        self._blocks = lru_cache(16_384)(block_list.blocks)
+        self._blocks = lru_cache(8192)(block_list.blocks)
         shorthand = {**language.shorthand, **policy.shorthand}
         self._shorthand = {language.fold(k): full for k, full in shorthand.items() if k and full}
         self.read = Reader(model, language, self._shorthand).read
@@ -49,16 +50,16 @@ class Ranker:
         self._weights = Weights(vocabulary, language, hidden)
         self._hints = Hints(model, language, self._weights.any_case, self._blocks)
         self._expecter = Expecter(vocabulary, language)
-        self._corrector = None
+        self._corrector = slips = None
         if policy.correct_typos:
             frequency = model.codec.decode(vocabulary.unigrams)[1]
-            frequency *= np.array(self._weights.any_case)
-            self._corrector = Corrector(vocabulary, Slips(vocabulary.tokens, frequency, language))
-        self._completer = Completer(
-            vocabulary, self._weights.any_case, self._corrector, self._is_meant
-        )
+            frequency *= np.frombuffer(self._weights.any_case, np.float32)
+            slips = Slips(vocabulary.tokens, frequency, language)
+            self._corrector = Corrector(vocabulary, slips)
+        self._prefix = Prefixes(vocabulary, slips, self._full_form, block_list.blocks).get
+        self._complete = Completer(self._prefix, self._weights.any_case, self._corrector).bar
         self._write = Writer(vocabulary, language).write
-        self.suggests = lru_cache(16_384)(self._suggests)
+        self.suggests = lru_cache(8192)(self._suggests)
 
     def rank(
         self,
@@ -70,30 +71,31 @@ class Ranker:
         context, typed = cursor
         if typed is None or len(typed) > MAX_WORD_LENGTH:
             return Bar([], Expectation.WORD)
-        prefix = self.language.fold(typed)
+        folded = self.language.fold(typed)
+        prefix = self._prefix(folded)
         slots = options.max_suggestions
         case = choose_case(typed, context, self._vocabulary, not options.no_sentence_capitals)
         weights = self._weights.by_case[case if typed and not context.starts_sentence else -1]
         unwanted = set(map(self.language.fold, options.exclude)) if options.exclude else ()
         excluded = set(map(self._vocabulary.find, unwanted)) if unwanted else ()
-        bar, finished, _, _ = self._completer.bar(prefix, slots, distribution, weights, excluded)
+        bar, finished, _, _ = self._complete(prefix, slots, distribution, weights, excluded)
 
         spellings: dict[int, str] = {}
-        hints = self._hints.from_message(prefix, context.recent) if prefix else []
+        rare = context.rare.get(folded[:1])
+        hints = self._hints.from_message(folded, rare) if rare else []
         if source:
-            hints += source.hints(prefix, slots + len(unwanted))
-        if prefix and options.extra_words:
-            hints += self._hints.from_list(prefix, options.extra_words)
+            hints += source.hints(folded, slots + len(unwanted))
+        if folded and options.extra_words:
+            hints += self._hints.from_list(folded, options.extra_words)
         if hints:
             hints = [hint for hint in hints if hint.token not in unwanted]
             bar = self._hints.add_to(bar, hints, distribution, weights, spellings)[:slots]
-        full = self._full_form(prefix) if finished is None else ""
-        if full and not (source and source.knows(prefix)):
-            bar = self._with_full_form(bar, slots, prefix, full, distribution, unwanted, spellings)
+        if prefix.full_form and not (source and source.knows(folded)):
+            bar = self._with_full_form(bar, slots, prefix, distribution, unwanted, spellings)
         sure = (
-            finished is not None
+            prefix.may_be_slip
             and self._is_sure(bar, finished, cursor, prefix, case, distribution)
-            and (prefix in self.language.always_capital or not _is_own(prefix, hints, source))
+            and (folded in self.language.always_capital or not _is_own(folded, hints, source))
         )
 
         if source or spellings or hints:
@@ -122,19 +124,15 @@ class Ranker:
     ) -> list[Suggestion]:
         """Many completions and nothing else, for guessing the next key."""
         context, typed = cursor
-        prefix = self.language.fold(typed or "")
+        prefix = self._prefix(self.language.fold(typed or ""))
         case = choose_case(typed or "", context, self._vocabulary, True)
-        low, high = self._vocabulary.starting(prefix)
-        words = distribution.top(low, high, count, self._weights.any_case)
+        words = distribution.top(prefix.low, prefix.high, count, self._weights.any_case)
         return self._write(words, {}, cursor, prefix, case)
 
     def _suggests(self, token: str) -> bool:
         """Whether the model would suggest this word by itself."""
         word = self._vocabulary.find(token)
         return word >= 0 and self._weights.any_case[word] > 0
-
-    def _is_meant(self, prefix: str) -> bool:
-        return bool(self._full_form(prefix)) or self._blocks(prefix)
 
     def _full_form(self, prefix: str) -> str:
         """What shorthand stands for, or an elision that lacks its apostrophe, as "cest" does."""
@@ -150,41 +148,40 @@ class Ranker:
     def _is_sure(
         self,
         bar: list[Scored],
-        finished: list[Scored],
+        finished: Sequence[Scored],
         cursor: Cursor,
-        prefix: str,
+        prefix: Prefix,
         case: Case,
         distribution: Distribution,
     ) -> bool:
         """Whether the bar's first word should be applied on space."""
-        tokens = self._vocabulary.tokens
+        tokens, typed, context = self._vocabulary.tokens, prefix.text, cursor.context
         if not bar or bar[0][1] >= len(tokens) or not self._corrector:
             return False
-        leader = tokens[bar[0][1]]
-        if leader == prefix:
-            return prefix in self.language.always_capital and case < Case.SHIFT
+        if bar[0][1] == prefix.word:
+            return typed in self.language.always_capital and case < Case.SHIFT
         # Two letters more may be the rest of a word, and two fewer a word that was run together.
-        if len(prefix) < 2 or abs(len(leader) - len(prefix)) > 1:
+        if len(typed) < 2 or abs(len(leader := tokens[bar[0][1]]) - len(typed)) > 1:
             return False
-        if cursor.context.before.endswith(("#", "_", "/", "\\")):
+        name_like = case > _SHIFT or (case == _SHIFT and not context.starts_sentence)
+        if not self._corrector.is_sure(bar, finished, prefix, distribution, name_like):
+            return False
+        if context.before.endswith(("#", "_", "/", "\\")):
             return False  # A tag, a name in code, or a path.
-        variants = self.language.variants.items() if len(prefix) > 4 else ()
-        if any(leader == ours.join(prefix.rsplit(theirs, 1)) for theirs, ours in variants):
-            return False
-        name_like = case > Case.SHIFT or (case == Case.SHIFT and not cursor.context.starts_sentence)
-        return self._corrector.is_sure(bar, finished, prefix, distribution, name_like)
+        variants = self.language.variants.items() if len(typed) > 4 else ()
+        return not any(leader == ours.join(typed.rsplit(theirs, 1)) for theirs, ours in variants)
 
     def _with_full_form(
         self,
         bar: list[Scored],
         slots: int,
-        short: str,
-        full: str,
+        prefix: Prefix,
         distribution: Distribution,
         unwanted: Collection[str],
         spellings: dict[int, str],
     ) -> list[Scored]:
         """Shorthand always gets a slot for what it stands for."""
+        short, full = prefix.text, prefix.full_form
         token = self.language.fold(full)
         word = self._vocabulary.find(token)
         closed = word < 0 and self.model.description.closed_vocabulary

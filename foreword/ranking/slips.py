@@ -3,18 +3,18 @@
 Each comes with the chance of that slip, beside a chance of 1 for typing the same letters right.
 """
 
-from bisect import bisect_left
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+import re
+from array import array
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from foreword.language import Language
+from foreword.ranking.lookalikes import Lookalikes
+from foreword.ranking.trie import ROOT, Trie
 
 LEFT_OFF = 0.1  # An accent or an apostrophe. It is a habit, so it does not count as the one slip.
 # These are higher than real rates, and as high as they can be before a typist who never slips
@@ -34,34 +34,32 @@ TWO_SLIPS = 2e-5
 SAME_LETTERS = 20  # Two slips that add no letter and lose none, as in "tommorow", are commoner.
 
 _TARGETS = 60_000  # A rarer word is less likely than a slip into it from nowhere.
-_TYPED_HELD = 6144
+_MOST_WORDS = 12
+_MOST_PREFIXES = 4
+_FAR_HELD = 1024
+
+# A promise, the chance of the slip, and the word's number. The promise is that chance times the
+# probability of the commonest word that it leads to.
+Candidate = tuple[float, float, int]
+# The ways to read what was typed: for each node of the trie that it may lead to, the chance.
+Ways = dict[int, float]
 
 
-class Node:
-    """A prefix of the target words. Its children are made when it is first passed through."""
-
-    __slots__ = ("best", "children", "depth", "letter", "start", "stop", "unaccented")
-
-    def __init__(self, letter: str, depth: int, start: int, stop: int, best: float) -> None:
-        self.letter, self.depth, self.start, self.stop, self.best = letter, depth, start, stop, best
-        self.children: dict[str, Node] | None = None
-        # The nodes that letters reach when accents or an apostrophe are left off.
-        self.unaccented: tuple[tuple[str, Node], ...] = ()
+class Readings(NamedTuple):
+    faithful: Ways  # With at most accents and apostrophes left off.
+    slipped: Ways
 
 
 class Near(NamedTuple):
-    """What is within one slip, most promising first.
+    """What is within one slip, most promising first."""
 
-    A promise is the chance of the slip times the probability of the commonest word it leads to.
-    """
-
-    words: list[tuple[float, float, int]]  # Promise, chance, and the word's number.
-    prefixes: list[tuple[float, float, int, int]]  # The same, with a range of longer words.
+    words: tuple[Candidate, ...]
+    prefixes: tuple[tuple[float, float, int, int], ...]  # With a range of longer words.
 
 
-# A way to read what was typed: where it leads, and its chance.
-_Reading = tuple[Node, float]
-_NOTHING = Near([], [])
+NOTHING_TYPED = Readings({ROOT: 1.0}, {})
+NO_READINGS = Readings({}, {})
+NOTHING_NEAR = Near((), ())
 
 
 class Slips:
@@ -69,138 +67,115 @@ class Slips:
         """`frequency` is each token's probability, or 0 if it is never to be suggested."""
         commonest = np.argsort(-frequency, kind="stable")[:_TARGETS]
         numbers = np.sort(commonest[frequency[commonest] > 0])
-        self._numbers: list[int] = numbers.tolist()
+        self._numbers = array("I", numbers.tolist())
+        self._frequency = array("d", frequency[numbers].tobytes())
         self._words = [tokens[number] for number in self._numbers]
-        self._frequency: list[float] = frequency[numbers].tolist()
         self._language = language
-        self._root = Node("", 0, 0, len(self._words), 1.0)
-        self._faithful = lru_cache(_TYPED_HELD // 2)(self._read_faithfully)
-        self._slipped = lru_cache(_TYPED_HELD // 2)(self._read_with_slip)
-        self.near = lru_cache(_TYPED_HELD)(self._near)
-        self.far = lru_cache(_TYPED_HELD // 8)(self._far)
+        self._spelled_out = set(language.spelled_out.values())
+        self._trie = Trie(self._words, frequency[numbers])
+        self._unaccented = self._find_unaccented()
+        self._lookalikes = Lookalikes(self._words)
+        self.far = lru_cache(_FAR_HELD)(self._far)
 
-    def _near(self, typed: str, may_slip: bool) -> Near:
-        chances: dict[Node, float] = {}
-        for node, chance in self._faithful(typed) + (self._slipped(typed) if may_slip else []):
-            if chances.get(node, 0) < chance < 1 and node.depth:
-                chances[node] = chance
+    def read(self, typed: str, one_back: Readings, two_back: Readings) -> Readings:
+        """Builds on the readings of `typed` less its last key, and less its last two."""
+        faithful = self._follow(typed, one_back.faithful, two_back.faithful)
+        slipped = self._follow(typed, one_back.slipped, two_back.slipped)
+        key, previous = typed[-1], typed[-2:-1]
+        for node, chance in one_back.faithful.items():
+            for to, slip in self._slip(node, key):
+                if slipped.get(to, 0) < chance * slip:
+                    slipped[to] = chance * slip
+        for node, chance in two_back.faithful.items() if previous != key else ():
+            if (to := self._child(node, key)) > 0 and (to := self._child(to, previous)) > 0:
+                slipped[to] = max(slipped.get(to, 0), chance * SWAPPED)
+        return Readings(faithful, slipped) if faithful or slipped else NO_READINGS
+
+    def near(self, typed: str, *readings: Ways) -> Near:
+        chances: Ways = {}
+        for ways in readings:
+            for node, chance in ways.items():
+                if chances.get(node, 0) < chance < 1 and node != ROOT:
+                    chances[node] = chance
         if not chances:
-            return _NOTHING
-        numbers, words, prefixes = self._numbers, [], []
+            return NOTHING_NEAR
+        trie, numbers, words, prefixes = self._trie, self._numbers, [], []
         for node, chance in chances.items():
-            start = node.start
-            if len(self._words[start]) == node.depth:
+            start, stop = trie.start[node], trie.stop[node]
+            if trie.is_word[node]:
                 words.append((chance * self._frequency[start], chance, numbers[start]))
                 start += 1
-            if start < node.stop and (chance >= LEFT_OFF or len(typed) > 2):
+            if start < stop and (chance >= LEFT_OFF or len(typed) > 2):
                 chance *= 1 if chance >= LEFT_OFF else UNFINISHED
-                prefixes.append(
-                    (chance * node.best, chance, numbers[start], numbers[node.stop - 1] + 1)
-                )
-        return Near(sorted(words, reverse=True)[:12], sorted(prefixes, reverse=True)[:4])
+                promise = chance * trie.best[node]
+                prefixes.append((promise, chance, numbers[start], numbers[stop - 1] + 1))
+        words.sort(reverse=True)
+        prefixes.sort(reverse=True)
+        return Near(tuple(words[:_MOST_WORDS]), tuple(prefixes[:_MOST_PREFIXES]))
 
-    def _far(self, typed: str) -> list[tuple[float, float, int]]:
+    def _far(self, typed: str) -> list[Candidate]:
         """The whole words two slips away, as `Near.words` has those that are one."""
-        # Cheap tests on length and on which letters occur spare most words the edit distance.
-        letters, lengths, places = self._by_length
-        start, stop = np.searchsorted(lengths, (len(typed) - 2, len(typed) + 3))
-        own = np.uint32(_letter_set(typed))
-        close = np.flatnonzero(np.bitwise_count(letters[start:stop] ^ own) <= 3) + start
-        candidates = places[close].tolist()
-        words = list(map(self._words.__getitem__, candidates))
         found = []
-        for word, _, at in process.extract(
-            typed, words, scorer=OSA.distance, score_cutoff=2, limit=None
-        ):
-            chance = TWO_SLIPS * (SAME_LETTERS if set(word) == set(typed) else 1)
-            found.append((chance * self._frequency[candidates[at]], chance, candidates[at]))
-        return [
-            (p, chance, self._numbers[at]) for p, chance, at in sorted(found, reverse=True)[:12]
-        ]
+        for at in self._lookalikes.within_two_edits(typed):
+            chance = TWO_SLIPS * (SAME_LETTERS if set(self._words[at]) == set(typed) else 1)
+            found.append((chance * self._frequency[at], chance, self._numbers[at]))
+        return sorted(found, reverse=True)[:_MOST_WORDS]
 
-    @cached_property
-    def _by_length(self) -> tuple[NDArray[np.uint32], NDArray[np.intp], NDArray[np.intp]]:
-        lengths = np.fromiter(map(len, self._words), np.intp)
-        points = np.frombuffer("".join(self._words).encode("utf-32-le"), np.uint32)
-        bits = np.uint32(1) << (points & 31)
-        letters = np.bitwise_or.reduceat(bits, np.cumsum(lengths) - lengths)
-        places = np.argsort(lengths, kind="stable")
-        return letters[places], lengths[places], places
-
-    def _read_faithfully(self, typed: str) -> list[_Reading]:
-        """With at most accents and apostrophes left off."""
-        return self._extend(self._faithful, typed) if typed else [(self._root, 1.0)]
-
-    def _read_with_slip(self, typed: str) -> list[_Reading]:
-        """The slip is either in the last key, or in those before, whose readings are cached."""
-        if not typed:
-            return []
-        readings = self._extend(self._slipped, typed)
-        key, previous = typed[-1], typed[-2:-1]
-        for node, chance in self._faithful(typed[:-1]):
-            readings += [(to, chance * slip) for to, slip in self._slip(node, key)]
-        for node, chance in self._faithful(typed[:-2]) if previous not in ("", key) else ():
-            first = self._expand(node).get(key)
-            if first and (second := self._expand(first).get(previous)):
-                readings.append((second, chance * SWAPPED))
-        return readings
-
-    def _extend(self, readings_of: Callable[[str], list[_Reading]], typed: str) -> list[_Reading]:
+    def _follow(self, typed: str, one_back: Ways, two_back: Ways) -> Ways:
         """Follows the last key, or the last two if they spell out one letter."""
-        key = typed[-1]
-        readings = []
-        for node, chance in readings_of(typed[:-1]):
-            children = node.children if node.children is not None else self._expand(node)
-            if key in children:
-                readings.append((children[key], chance))
-            for letters, child in node.unaccented:
-                if letters == key:
-                    readings.append((child, chance * LEFT_OFF))
-        if len(typed) > 1 and typed[-2:] in self._language.spelled_out.values():
-            for node, chance in readings_of(typed[:-2]):
-                readings += [
-                    (to, chance * LEFT_OFF) for two, to in node.unaccented if two == typed[-2:]
-                ]
-        return readings
+        find, first_child = self._trie.letters.find, self._trie.first_child
+        key, ways = typed[-1], {}
+        for node, chance in one_back.items():
+            if (child := find(key, first_child[node], first_child[node + 1])) > 0:
+                ways[child] = chance
+        if not self._unaccented.keys().isdisjoint(one_back):
+            self._leave_off(key, one_back, ways)
+        if typed[-2:] in self._spelled_out:
+            self._leave_off(typed[-2:], two_back, ways)
+        return ways
 
-    def _slip(self, node: Node, key: str) -> list[tuple[Node, float]]:
+    def _leave_off(self, keys: str, earlier: Ways, ways: Ways) -> None:
+        for node, chance in earlier.items():
+            for letters, to in self._unaccented.get(node, ()):
+                if letters == keys:
+                    ways[to] = max(ways.get(to, 0), chance * LEFT_OFF)
+
+    def _slip(self, node: int, key: str) -> list[tuple[int, float]]:
         """Where `key` leads if it is extra, is the wrong key, or follows a missed one."""
-        language = self._language
-        neighbours = language.neighbours.get(key, "")
-        if key == node.letter:
+        language, letters, first_child = self._language, self._trie.letters, self._trie.first_child
+        neighbours, last = language.neighbours.get(key, ""), letters[node]
+        if key == last:
             found = [(node, DOUBLED)]
         else:
-            found = [(node, EXTRA_NEIGHBOUR if node.depth and node.letter in neighbours else EXTRA)]
-        for letter, child in self._expand(node).items():
-            if key in language.own_letters and letter == normalize("NFD", key)[0]:
-                continue  # Nobody reaches for "ä" by mistake for "a".
+            found = [(node, EXTRA_NEIGHBOUR if last in neighbours else EXTRA)]
+        # Nobody reaches for "ä" by mistake for "a".
+        unlikely = normalize("NFD", key)[0] if key in language.own_letters else ""
+        vowels = language.vowels if key in language.vowels else ""
+        for child in range(first_child[node], first_child[node + 1]):
+            if (letter := letters[child]) == unlikely:
+                continue
             if letter in neighbours:
                 found.append((child, NEIGHBOUR))
             elif letter != key:
-                vowels = letter in language.vowels and key in language.vowels
-                found.append((child, OTHER_VOWEL if vowels else OTHER_LETTER))
-            if after := self._expand(child).get(key):
-                found.append((after, UNDOUBLED if letter in (key, node.letter) else MISSING))
+                found.append((child, OTHER_VOWEL if letter in vowels else OTHER_LETTER))
+            if (after := letters.find(key, first_child[child], first_child[child + 1])) > 0:
+                found.append((after, UNDOUBLED if letter in (key, last) else MISSING))
         return found
 
-    def _expand(self, node: Node) -> dict[str, Node]:
-        if node.children is not None:
-            return node.children
-        words, depth, start = self._words, node.depth, node.start
-        children = node.children = {}
-        start += start < node.stop and len(words[start]) == depth
-        while start < node.stop:
-            prefix = words[start][: depth + 1]
-            stop = bisect_left(words, prefix + "\U0010ffff", start, node.stop)
-            child = Node(prefix[-1], depth + 1, start, stop, max(self._frequency[start:stop]))
-            children[child.letter] = child
-            if child.letter == "'":
-                node.unaccented += tuple(self._expand(child).items())
-            elif not child.letter.isascii():
-                node.unaccented += tuple((p, child) for p in self._language.plain(child.letter))
-            start = stop
-        return children
+    def _child(self, node: int, letter: str) -> int:
+        trie = self._trie
+        return trie.letters.find(letter, trie.first_child[node], trie.first_child[node + 1])
 
-
-def _letter_set(word: str) -> int:
-    return sum({1 << (ord(letter) & 31) for letter in word})
+    def _find_unaccented(self) -> dict[int, list[tuple[str, int]]]:
+        """For each node, where letters lead when an accent or an apostrophe is left off."""
+        trie, plain = self._trie, lru_cache(None)(self._language.plain)
+        found: dict[int, list[tuple[str, int]]] = {}
+        for match in re.finditer(r"['\x80-\U0010ffff]", trie.letters):
+            node = match.start()
+            if match[0] == "'":
+                ways = [(trie.letters[child], child) for child in trie.children(node)]
+            else:
+                ways = [(letters, node) for letters in plain(match[0])]
+            if ways:
+                found.setdefault(trie.parent[node], []).extend(ways)
+        return found

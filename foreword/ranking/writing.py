@@ -7,6 +7,7 @@ from foreword.model.distribution import Scored
 from foreword.model.header import Vocabulary
 from foreword.ranking.casing import Case, apostrophe_style, in_case
 from foreword.ranking.context import Cursor
+from foreword.ranking.prefixes import Prefix
 from foreword.ranking.types import Kind, Suggestion
 from foreword.text import MAX_WORD_LENGTH
 
@@ -17,12 +18,17 @@ _rest_of_word = regex.compile(rf"(?:[{APOSTROPHES}]?[\p{{L}}\p{{M}}])*").match
 
 class Writer:
     def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
-        self._tokens = vocabulary.tokens
-        self._spellings = vocabulary.spellings
+        pairs = zip(vocabulary.spellings, vocabulary.tokens, strict=True)
+        self._spellings = [spelling or token for spelling, token in pairs]
         self._language = language
 
     def write(
-        self, bar: list[Scored], spellings: dict[int, str], cursor: Cursor, prefix: str, case: Case
+        self,
+        bar: list[Scored],
+        spellings: dict[int, str],
+        cursor: Cursor,
+        prefix: Prefix,
+        case: Case,
     ) -> list[Suggestion]:
         """`spellings` take the place of the vocabulary's, and supply the words that it lacks."""
         typed = cursor.typed or ""
@@ -31,10 +37,10 @@ class Writer:
         for score, word, order in bar:
             if word in spellings:
                 text = spellings[word]
-                token = self._language.fold(text)
+                completes = self._language.fold(text).startswith(prefix.text)
             else:
-                token = self._tokens[word]
-                text = self._spellings[word] or token
+                text = self._spellings[word]
+                completes = prefix.low <= word < prefix.high
             if "'" in text:
                 text = text.replace("'", apostrophe_style(typed, cursor.context))
             if case:
@@ -42,7 +48,7 @@ class Writer:
                 # "Maße" and "Masse" are one word in capitals.
                 if text in [other[0] for other in suggestions]:
                     continue
-            kind = plain if token.startswith(prefix) else _CORRECTION
+            kind = plain if completes else _CORRECTION
             suggestions.append(_make(Suggestion, (text, score, typed, False, kind, order, "")))
         return suggestions
 
