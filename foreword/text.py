@@ -78,6 +78,8 @@ class Tokeniser:
 
     def tokens(self, text: str) -> list[tuple[str, str]]:
         """Each token of a text, with its spelling there if it is a word."""
+        if (word := text.removesuffix(" ")).isalpha():
+            return [self._token("word", word)]
         if len(text) > LONGEST_RUN:
             text = _overlong.sub(STAND_IN, text)
         pieces = self._scanner.finditer(text.replace("\n", " \n").replace("\r", " \r"))

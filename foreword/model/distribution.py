@@ -16,6 +16,7 @@ Scored = tuple[float, int, int]
 
 _SHORT_SLICE = 16  # Sorting fewer entries than this again is cheaper than keeping them sorted.
 _ENTRY = np.dtype(np.uint32)
+_NONE_RANKED: "dict[int, array[int]]" = {}  # Shared by the rows that can have no long slice.
 
 
 class Codec(Packing):
@@ -59,49 +60,41 @@ def get_codec(vocabulary_size: int) -> Codec:
 class Row:
     """The words seen after one context."""
 
-    __slots__ = ("_ranked", "backoff", "entries", "order")
+    __slots__ = ("backoff", "entries", "order", "ranked")
 
     def __init__(self, entries: "array[int]", backoff: float, order: int) -> None:
         self.entries = entries
         self.backoff = backoff
         self.order = order
-        self._ranked: dict[int, array[int]] | None = None
-
-    def ranked(self, start: int, stop: int, codec: Codec) -> "array[int]":
-        """A long slice of the entries, likeliest first."""
-        if self._ranked is None:
-            self._ranked = {}
-        key = start << 32 | stop
-        if key not in self._ranked:
-            self._ranked[key] = codec.likeliest_first(self.entries, start, stop)
-        return self._ranked[key]
+        # The long slices that have been read, likeliest first, by their range of words.
+        self.ranked: dict[int, array[int]] = {} if len(entries) > _SHORT_SLICE else _NONE_RANKED
 
 
 class Distribution:
     """A word has the probability that the longest context gives it, times the back-offs above."""
 
-    __slots__ = ("_codec", "_rows", "ngrams", "notes")
+    __slots__ = ("_codec", "_rows", "_sources", "ngrams", "notes")
 
     def __init__(self, rows: Sequence[Row], codec: Codec) -> None:
         """`rows` go from the longest context to the empty one, whose row has every word."""
         self._codec = codec
         self.notes: dict[object, Any] = {}  # For results that a caller will want again.
         self.ngrams: Distribution | None = None  # The one that `overlaid` made this from.
+        self._sources = rows
         self._rows = []
         scale = 1.0
         for row in rows:
-            self._rows.append((row.entries, scale, row))
+            self._rows.append((row.entries, scale, row.order, row.ranked))
             scale *= row.backoff
 
     def score(self, word: int) -> Scored:
         """A word's probability."""
         codec = self._codec
-        bits = codec.cost_bits
-        least = word << bits
-        for entries, scale, row in self._rows:
-            at = word if row.order == 1 else bisect_left(entries, least)
-            if at < len(entries) and entries[at] >> bits == word:
-                return scale * codec.probabilities[entries[at] & codec.cost_mask], word, row.order
+        least = word << codec.cost_bits
+        for entries, scale, order, _ in self._rows:
+            at = word if order == 1 else bisect_left(entries, least)
+            if at < len(entries) and (cost := entries[at] - least) <= codec.cost_mask:
+                return scale * codec.probabilities[cost], word, order
         raise IndexError(word)
 
     def top(
@@ -120,25 +113,28 @@ class Distribution:
         """
         codec = self._codec
         bits, mask, probabilities = codec.cost_bits, codec.cost_mask, codec.probabilities
-        least, beyond = low << bits, high << bits
+        least, beyond, span = low << bits, high << bits, low << 32 | high
         best: list[Scored] = []
         read = set(without)
         unread: list[array[int]] = []
-        for entries, scale, row in self._rows:
-            if row.order == 1:
-                start, stop = low, high
+        ranked: Sequence[int]
+        for entries, scale, order, held in self._rows:
+            if span in held:
+                ranked = held[span]
             else:
-                start = bisect_left(entries, least)
-                if start == len(entries) or entries[start] >= beyond:
-                    continue
-                stop = bisect_left(entries, beyond, start)
-            ranked: Sequence[int]
-            if stop - start > _SHORT_SLICE:
-                ranked = row.ranked(start, stop, codec)
-            elif stop - start > 1:
-                ranked = sorted(entries[start:stop], key=mask.__and__)
-            else:
-                ranked = entries[start:stop]
+                if order == 1:
+                    start, stop = low, high
+                else:
+                    start = bisect_left(entries, least)
+                    if start == len(entries) or entries[start] >= beyond:
+                        continue
+                    stop = bisect_left(entries, beyond, start)
+                if stop - start > _SHORT_SLICE:
+                    ranked = held[span] = codec.likeliest_first(entries, start, stop)
+                elif stop - start > 1:
+                    ranked = sorted(entries[start:stop], key=mask.__and__)
+                else:
+                    ranked = entries[start:stop]
             for entry in ranked:
                 probability = scale * probabilities[entry & mask]
                 if probability <= floor:
@@ -157,7 +153,7 @@ class Distribution:
                     if at < len(longer) and longer[at] >> bits == word:
                         break
                 else:
-                    best.append((score, word, row.order))
+                    best.append((score, word, order))
                     if len(best) >= count:
                         best.sort(reverse=True)
                         del best[count:]
@@ -168,15 +164,15 @@ class Distribution:
 
     def dense(self, unigrams: NDArray[np.float32]) -> NDArray[np.float32]:
         """Every word's probability, given those of the empty context."""
-        *longer, (_, scale, _) = self._rows
+        *longer, (_, scale, _, _) = self._rows
         dense = unigrams * np.float32(scale)
-        for entries, scale, _ in reversed(longer):
+        for entries, scale, _, _ in reversed(longer):
             words, probabilities = self._codec.decode(entries)
             dense[words] = probabilities * scale
         return dense
 
     def overlaid(self, row: Row) -> "Distribution":
         """With a row above the longest context's, as another model's opinion."""
-        overlaid = Distribution([row, *(row for _, _, row in self._rows)], self._codec)
+        overlaid = Distribution([row, *self._sources], self._codec)
         overlaid.ngrams = self
         return overlaid

@@ -38,6 +38,7 @@ class Mixer:
         vocabulary = ngrams.vocabulary
         self._codec = ngrams.codec
         self._unigrams = ngrams.codec.decode(vocabulary.unigrams)[1].astype(np.float32)
+        self._even = bytes([1]) * len(self._unigrams)
         self._words = np.sort(np.argsort(-self._unigrams, kind="stable")[:_MIXED_WORDS])
         traits = np.frombuffer(vocabulary.traits, np.uint8).take(self._words)
         self._is_word = (traits & Trait.WORD).astype(np.float32)
@@ -67,5 +68,6 @@ class Mixer:
         mixed = (1 - share * self._is_word) * own + share * neural
         entries = array("I", self._codec.encode(self._words, mixed).tobytes())
         row = Row(entries, 1 - share + share * _UNMIXED_LIFT, MAX_ORDER + 1)
-        row.ranked(0, len(entries), self._codec)  # Here, off the event loop.
-        return Mixed(ngrams.overlaid(row), 3 * 4 * len(entries))
+        mixed_in = ngrams.overlaid(row)
+        mixed_in.top(0, len(self._unigrams), 1, self._even)  # Sorts it here, off the event loop.
+        return Mixed(mixed_in, 3 * 4 * len(entries))

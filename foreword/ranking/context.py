@@ -48,9 +48,7 @@ class Context:
 
     __slots__ = ("before", "distribution", "history", "rare", "sentence", "starts_sentence")
 
-    def __init__(
-        self, before: str, sentence: list[Token], history: list[int], rare: Rare
-    ) -> None:
+    def __init__(self, before: str, sentence: list[Token], history: list[int], rare: Rare) -> None:
         self.before = before
         self.sentence = sentence  # Its last few tokens, and START if they reach back to it.
         self.history = history
@@ -81,12 +79,13 @@ class Reader:
         self._start = Context("", [self._token(START, "", START)], [], {})
         self._cut_short = Context("", [], [], {})
         self._chunk = lru_cache(_CHUNKS_HELD)(self._read_chunk)
+        self._typed = lru_cache(_CHUNKS_HELD // 8)(self._current_word)
         self._contexts: OrderedDict[str, Context] = OrderedDict()
 
     def read(self, text: str) -> Cursor:
         text = text[-TEXT_WINDOW:]
         chunk = text[text.rfind(" ") + 1 :]
-        typed = chunk if not chunk or chunk.isalpha() else self._current_word(chunk)
+        typed = chunk if not chunk or chunk.isalpha() else self._typed(chunk)
         before = (text[: -len(typed)] if typed else text)[-_CONTEXT_WINDOW:]
         if not (context := self._contexts.get(before)):
             context = self._contexts[before] = self._read_context(before)

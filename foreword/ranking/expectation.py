@@ -12,6 +12,8 @@ _LIKELY_NUMBER = 0.12
 _LIKELY_DATE = 0.06
 _NEGLIGIBLE = 0.004
 
+_WORD = Expectation.WORD
+
 
 class Expecter:
     def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
@@ -28,8 +30,12 @@ class Expecter:
 
     def expects(self, distribution: Distribution) -> Expectation:
         # Wherever a month is likely, so are digits, and those take fewer look-ups to rule out.
-        if self._digits and all(distribution.score(n)[0] < _NEGLIGIBLE * 2 for n in self._digits):
-            return Expectation.WORD
+        for digits in self._digits:
+            if distribution.score(digits)[0] >= _NEGLIGIBLE * 2:
+                return self._weigh(distribution)
+        return _WORD if self._digits else self._weigh(distribution)
+
+    def _weigh(self, distribution: Distribution) -> Expectation:
         date = number = 0.0
         weights = self._weights
         for probability, word, _ in distribution.top(0, len(weights), 50, weights, _NEGLIGIBLE):
@@ -39,4 +45,4 @@ class Expecter:
                 number += probability
         if date >= _LIKELY_DATE and date >= number / 2:
             return Expectation.DATE
-        return Expectation.NUMBER if number >= _LIKELY_NUMBER else Expectation.WORD
+        return Expectation.NUMBER if number >= _LIKELY_NUMBER else _WORD

@@ -81,13 +81,13 @@ class Slips:
         """Builds on the readings of `typed` less its last key, and less its last two."""
         faithful = self._follow(typed, one_back.faithful, two_back.faithful)
         slipped = self._follow(typed, one_back.slipped, two_back.slipped)
-        key, previous = typed[-1], typed[-2:-1]
+        key, previous, child = typed[-1], typed[-2:-1], self._trie.child
         for node, chance in one_back.faithful.items():
             for to, slip in self._slip(node, key):
                 if slipped.get(to, 0) < chance * slip:
                     slipped[to] = chance * slip
         for node, chance in two_back.faithful.items() if previous != key else ():
-            if (to := self._child(node, key)) > 0 and (to := self._child(to, previous)) > 0:
+            if (to := child(node, key)) > 0 and (to := child(to, previous)) > 0:
                 slipped[to] = max(slipped.get(to, 0), chance * SWAPPED)
         return Readings(faithful, slipped) if faithful or slipped else NO_READINGS
 
@@ -161,10 +161,6 @@ class Slips:
             if (after := letters.find(key, first_child[child], first_child[child + 1])) > 0:
                 found.append((after, UNDOUBLED if letter in (key, last) else MISSING))
         return found
-
-    def _child(self, node: int, letter: str) -> int:
-        trie = self._trie
-        return trie.letters.find(letter, trie.first_child[node], trie.first_child[node + 1])
 
     def _find_unaccented(self) -> dict[int, list[tuple[str, int]]]:
         """For each node, where letters lead when an accent or an apostrophe is left off."""

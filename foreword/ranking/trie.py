@@ -39,10 +39,14 @@ class Trie:
             count += len(new)
 
         columns = np.concatenate(levels, axis=1, dtype=np.uint32, casting="unsafe")
-        self.letters = columns[0].tobytes().decode("utf-32-le")
+        self.letters: str = columns[0].tobytes().decode("utf-32-le")
         self.parent, self.start, self.stop, self.is_word = map(_to_array, columns[1:])
         self.first_child = _to_array(1 + np.searchsorted(columns[1, 1:], np.arange(count + 1)))
         self.best = array("d", np.concatenate(best).tobytes())
+
+    def child(self, node: int, letter: str) -> int:
+        """Or -1."""
+        return self.letters.find(letter, self.first_child[node], self.first_child[node + 1])
 
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node + 1])

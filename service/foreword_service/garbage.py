@@ -9,24 +9,34 @@ import asyncio
 import gc
 import sys
 
-_YOUNG_SECONDS = 0.05
-_YOUNG_PER_MEASURE = 12_000  # Ten minutes.
+_YOUNG_SECONDS = 0.02
+_YOUNG_PER_MEASURE = 30_000  # Ten minutes.
+_UNSEEN_WHILE_CLEAN = 50  # Keystrokes make no cycles, so while none is found, a sample will do.
 _GROWTH = 1.25
 _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to finish.
 
 
 async def collect_forever() -> None:
     gc.disable()
-    limit = _GROWTH * sys.getallocatedblocks()
+    limit, unseen = _GROWTH * sys.getallocatedblocks(), 0
     while True:
         for _ in range(_YOUNG_PER_MEASURE):
             await asyncio.sleep(_YOUNG_SECONDS)
-            gc.collect(1)
+            if unseen:
+                unseen -= 1
+                gc.freeze()
+            elif not gc.collect(1):
+                unseen = _UNSEEN_WHILE_CLEAN
         if sys.getallocatedblocks() > limit:
-            gc.collect()
+            _collect_all()
             limit = _GROWTH * sys.getallocatedblocks()
 
 
 def collect_soon() -> None:
     """A ranker's caches refer back to it, so only a full collection frees one."""
-    asyncio.get_running_loop().call_later(_RELEASE_SECONDS, gc.collect)
+    asyncio.get_running_loop().call_later(_RELEASE_SECONDS, _collect_all)
+
+
+def _collect_all() -> None:
+    gc.unfreeze()
+    gc.collect()
