@@ -152,7 +152,7 @@ async def _at_a_pace(
             meter.answered(answer.result(), due)
 
     end = meter.started + load.seconds
-    for offset, (stream, texts) in zip(_schedule(load), itertools.cycle(typists)):
+    for offset, (stream, texts) in zip(schedule(load), itertools.cycle(typists)):
         if (due := meter.started + offset) >= end:
             break
         while (early := due - time.perf_counter()) > 0:  # noqa: ASYNC110
@@ -167,7 +167,7 @@ async def _at_a_pace(
         await asyncio.wait(unanswered)
 
 
-def _schedule(load: Load) -> Iterator[float]:
+def schedule(load: Load) -> Iterator[float]:
     """When keys are due, typist after typist. Random phases bunch keys as strangers would."""
     chance = random.Random(0)
     phases = sorted(chance.random() for _ in range(load.typists))

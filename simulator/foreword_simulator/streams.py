@@ -64,14 +64,16 @@ def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+def connections_for(streams: int) -> int:
+    return max(_FEWEST_CONNECTIONS, math.ceil(streams / _STREAMS_PER_CONNECTION))
+
+
 @asynccontextmanager
 async def open_streams(
     connection: Connection, count: int, options: Options, connections: int | None = None
 ) -> AsyncIterator[list[AsyncStream]]:
     """Streams that have each had an answer, so that no timing includes connecting."""
-    connections = connections or max(
-        _FEWEST_CONNECTIONS, math.ceil(count / _STREAMS_PER_CONNECTION)
-    )
+    connections = connections or connections_for(count)
     async with AsyncExitStack() as stack:
         clients = [
             await stack.enter_async_context(AsyncClient(**connection))
