@@ -14,7 +14,7 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 from foreword.redis.profiles import ProfileStore
 from foreword_service.answers import Answerer
 from foreword_service.catalog import Catalog
-from foreword_service.event_loop import Loop
+from foreword_service.event_loop import Loop, wake_without_preempting
 from foreword_service.garbage import collect_forever
 from foreword_service.guard import Guard
 from foreword_service.listeners import Listener, Tls, in_use
@@ -50,6 +50,7 @@ class Plan:
 
 def work(plan: Plan, number: int, on_ready: Callable[[], None], parent: int | None = None) -> None:
     """Serves until a signal says to stop, or the process `parent` is gone."""
+    wake_without_preempting()
     with asyncio.Runner(loop_factory=Loop) as runner:
         runner.run(_Worker(plan, number, parent).run(on_ready))
 
