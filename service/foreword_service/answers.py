@@ -14,6 +14,7 @@ from foreword.ranking.types import Bar, Options
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service import look_ahead
 from foreword_service.catalog import Catalog, Served
+from foreword_service.lockstep import in_step
 from foreword_service.profiles import Profiles, profile_name
 from foreword_service.replies import fill
 
@@ -45,10 +46,15 @@ class Answerer:
         served = self.catalog.models.get(name) or await self.catalog.get(name)
         ranker, store = served
         reply = pb.PredictResponse(sequence=request.sequence, model_version=store.version)
+        await in_step()
         cursor = ranker.read(request.text)
+        await in_step()
         if plain and not self._neural:
             distribution = cursor.context.distribution or await _ngrams(served, cursor, reply)
-            fill(reply, ranker.rank(cursor, distribution, options))
+            await in_step()
+            bar = ranker.rank(cursor, distribution, options)
+            await in_step()
+            fill(reply, bar)
         else:
             await self._answer_in_full(request, options, served, cursor, reply)
         return reply

@@ -44,7 +44,7 @@ class RedisCatalog(Catalog):
         self._unreachable = ""
         self._reported: set[str] = set()
         self._wanted = asyncio.Event()
-        self._next_look = asyncio.Event()
+        self._next_look: asyncio.Future[None] = asyncio.Future()
         self._follower: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -79,8 +79,7 @@ class RedisCatalog(Catalog):
         """It may have been published a moment ago, so look before refusing."""
         if not self._unreachable and self.router.up:
             self._wanted.set()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._next_look.wait(), _NEW_MODEL_SECONDS)
+            await asyncio.wait([self._next_look], timeout=_NEW_MODEL_SECONDS)
         if name in self.models:
             return self.models[name]
         if name in self._faults:
@@ -96,7 +95,7 @@ class RedisCatalog(Catalog):
                 async with asyncio.timeout(_POLL_SECONDS):
                     await self._wanted.wait()
             self._wanted.clear()
-            looked, self._next_look = self._next_look, asyncio.Event()
+            looked, self._next_look = self._next_look, asyncio.Future()
             try:
                 await self._look()
                 self._unreachable = ""
@@ -104,7 +103,7 @@ class RedisCatalog(Catalog):
                 self._unreachable = str(error)
             except Exception:
                 log.exception("cannot follow the published models")
-            looked.set()
+            looked.set_result(None)
             self._report()
 
     async def _look(self) -> None:

@@ -1,6 +1,5 @@
 """The gRPC face of the service."""
 
-import asyncio
 from collections.abc import AsyncIterable, Awaitable, Callable
 from time import perf_counter
 from typing import Any, TypeVar
@@ -16,6 +15,7 @@ from foreword.v1 import predictor_pb2 as pb
 from foreword_service.answers import Answerer
 from foreword_service.callers import COST_SHIFT, Caller
 from foreword_service.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.lockstep import Lockstep, in_step
 from foreword_service.streams import Context, Stream, Streams
 
 SERVICE = "foreword.v1.PredictorService"
@@ -46,6 +46,7 @@ class Predictor:
         self._answerer = answerer
         self._guard = guard
         self._streams = streams
+        self._lockstep = Lockstep()
 
     def add_to(self, server: grpc.aio.Server) -> None:
         unary: dict[str, tuple[type[Message], Callable[[Any], Awaitable[Message]]]] = {
@@ -107,38 +108,39 @@ class Predictor:
         """The loop of every keystroke. Reading only after writing is the back-pressure."""
         context = stream.context
         read, write, end_of_stream = context.read, context.write, grpc.aio.EOF
-        answer, count = self._answerer.answer, self._guard.metrics.predicted
         while (data := await read()) is not end_of_stream and not stream.ending:
             stream.answering, stream.quiet_seconds = True, 0
             cost = 1 + (len(data) >> COST_SHIFT)
             caller.credit -= cost
             if caller.credit < 0:
                 await caller.turn(cost)
-            started, request = perf_counter(), None
-            try:
-                request = _parse(pb.PredictRequest, data)
-                reply = await answer(request)
-                count("Predict", reply, perf_counter() - started)
-            except Exception as error:
-                status = self._guard.refusal("Predict", error)
-                reply = pb.PredictResponse(
-                    sequence=request.sequence if request else 0,
-                    error=pb.Error(code=status.number, message=status.message),
-                )
-            request_looks_ahead = request and request.look_ahead
-            data = request = None  # An idle stream would hold a long text until its next one.
-            encoded = reply.SerializeToString()
-            # Streams that are ready all rank first and then all write. Taking turns at the two
-            # would empty the CPU's caches each time.
-            await asyncio.sleep(0)
+            encoded, foreseen = await self._lockstep.run(self._reply_to(data))
+            del data  # An idle stream would hold a long text until its next one.
             await write(encoded)
             stream.answering = False
-            if request_looks_ahead:
-                await caller.pay(len(reply.look_ahead))
+            if foreseen:
+                await caller.pay(foreseen)
             if stream.ending:
                 break
         if stream.ending:
             _set_status(context, *stream.ending)
+
+    async def _reply_to(self, data: bytes) -> tuple[bytes, int]:
+        """The reply, and how many bars it foresees."""
+        started, request = perf_counter(), None
+        try:
+            request = _parse(pb.PredictRequest, data)
+            reply = await self._answerer.answer(request)
+            await in_step()
+            self._guard.metrics.predicted("Predict", reply, perf_counter() - started)
+        except Exception as error:
+            status = self._guard.refusal("Predict", error)
+            reply = pb.PredictResponse(
+                sequence=request.sequence if request else 0,
+                error=pb.Error(code=status.number, message=status.message),
+            )
+            return reply.SerializeToString(), 0
+        return reply.SerializeToString(), len(reply.look_ahead) if request.look_ahead else 0
 
 
 def _parse(kind: type[Request], data: bytes) -> Request:
