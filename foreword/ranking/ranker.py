@@ -49,7 +49,7 @@ class Ranker:
             hidden.update(self._shorthand)
         self._weights = Weights(vocabulary, language, hidden)
         self._hints = Hints(model, language, self._weights.any_case, self._blocks)
-        self._expecter = Expecter(vocabulary, language)
+        self._expecter = Expecter(vocabulary, language, model.codec.cost_mask)
         self._corrector = slips = None
         if policy.correct_typos:
             frequency = model.codec.decode(vocabulary.unigrams)[1]
