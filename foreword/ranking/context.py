@@ -106,8 +106,11 @@ class Reader:
         if len(before) == _CONTEXT_WINDOW:  # Its first chunk may have been cut in the middle.
             earlier, rest = self._cut_short, before.partition(" ")[2]
         else:
-            earlier = self._contexts.get(before[: before.rfind(" ", 0, -1) + 1], self._start)
+            earlier = self._contexts.get(_less_a_chunk(before), self._start)
             rest = before[len(earlier.before) :]
+            # The one before that has been typed past. Its memory is quickest to reuse now.
+            if passed := _less_a_chunk(earlier.before):
+                self._contexts.pop(passed, None)
         # A chunk keeps its space, which tells a dash from a hyphen. One is assumed after a mark
         # that is always followed by one.
         if rest.endswith((".", "!", "?", ",", ";", ":")):
@@ -146,3 +149,7 @@ class Reader:
         cost = self._vocabulary.unigrams[token.number] & self._codec.cost_mask
         rare = token.number == self._unknown or self._codec.probabilities[cost] < _RARE
         return rare and bool(token.spelling)
+
+
+def _less_a_chunk(text: str) -> str:
+    return text[: text.rfind(" ", 0, -1) + 1]
