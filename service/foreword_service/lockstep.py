@@ -12,6 +12,8 @@ from collections.abc import Coroutine, Generator
 from functools import partial
 from typing import Any, TypeVar
 
+_ENOUGH = 32
+
 T = TypeVar("T")
 _Job = tuple[Coroutine[Any, None, Any], asyncio.Future[Any]]
 
@@ -35,8 +37,15 @@ class Lockstep:
 
     def _resume(self, job: _Job, _awaited: object = None) -> None:
         if not self._ready:
-            self._loop.call_soon(self._advance)
+            self._loop.call_soon(self._gather, 1)
         self._ready.append(job)
+
+    def _gather(self, seen: int) -> None:
+        """While each turn of the loop brings more, it waits for another. A lone job never waits."""
+        if seen < len(self._ready) < _ENOUGH:
+            self._loop.call_soon(self._gather, len(self._ready))
+        else:
+            self._advance()
 
     def _advance(self) -> None:
         jobs, self._ready = self._ready, []
