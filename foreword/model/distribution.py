@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,8 +15,15 @@ from foreword.model.pages import Packing
 Scored = tuple[float, int, int]
 
 _SHORT_SLICE = 16  # Sorting fewer entries than this again is cheaper than keeping them sorted.
+_HEAD = 32  # A longer slice is seldom read past its likeliest few, so at first only they are kept.
 _ENTRY = np.dtype(np.uint32)
 _NONE_RANKED: "dict[int, array[int]]" = {}  # Shared by the rows that can have no long slice.
+
+
+class _Head(array):  # type: ignore[type-arg]
+    """Entries, likeliest first, of a slice that has more."""
+
+    __slots__ = ()
 
 
 class Codec(Packing):
@@ -43,13 +50,18 @@ class Codec(Packing):
         packed = np.frombuffer(entries, np.uint32)
         return packed >> self.cost_bits, self.table[packed & self.cost_mask]
 
-    def likeliest_first(self, entries: "array[int]", start: int, stop: int) -> "array[int]":
+    def likeliest_first(
+        self, entries: "array[int]", start: int, stop: int, whole: bool
+    ) -> "array[int]":
         """Turning the bits round puts the cost first, so that a plain sort does it."""
         low, high = self._shifts
         part = np.frombuffer(entries, _ENTRY, stop - start, 4 * start)
         turned = part << high | part >> low
         turned.sort()
-        return array("I", (turned << low | turned >> high).tobytes())
+        if whole or stop - start <= _HEAD:
+            return array("I", (turned << low | turned >> high).tobytes())
+        turned = turned[:_HEAD]
+        return _Head("I", (turned << low | turned >> high).tobytes())
 
 
 @cache
@@ -104,7 +116,7 @@ class Distribution:
         count: int,
         weights: Sequence[float],
         floor: float = 0.0,
-        without: Iterable[int] = (),
+        without: Collection[int] = (),
     ) -> list[Scored]:
         """The words from `low` to `high` with the highest probability x weight above `floor`.
 
@@ -115,6 +127,7 @@ class Distribution:
         bits, mask, probabilities = codec.cost_bits, codec.cost_mask, codec.probabilities
         least, beyond, span = low << bits, high << bits, low << 32 | high
         best: list[Scored] = []
+        given_floor = floor
         read = set(without)
         unread: list[array[int]] = []
         ranked: Sequence[int]
@@ -130,7 +143,7 @@ class Distribution:
                         continue
                     stop = bisect_left(entries, beyond, start)
                 if stop - start > _SHORT_SLICE:
-                    ranked = held[span] = codec.likeliest_first(entries, start, stop)
+                    ranked = held[span] = codec.likeliest_first(entries, start, stop, False)
                 elif stop - start > 1:
                     ranked = sorted(entries[start:stop], key=mask.__and__)
                 else:
@@ -158,6 +171,11 @@ class Distribution:
                         best.sort(reverse=True)
                         del best[count:]
                         floor = best[-1][0]
+            else:
+                if type(ranked) is _Head:
+                    start, stop = bisect_left(entries, least), bisect_left(entries, beyond)
+                    held[span] = codec.likeliest_first(entries, start, stop, True)
+                    return self.top(low, high, count, weights, given_floor, without)
         if len(best) < count:
             best.sort(reverse=True)
         return best

@@ -8,10 +8,10 @@ from foreword.model.distribution import Distribution, Row, get_codec
 from foreword.model.header import decode_description, decode_vocabulary
 from foreword.model.pages import find_row
 
-CACHE_BYTES = 60_000_000
+CACHE_BYTES = 45_000_000
 _SLOT_BYTES = 200  # A key and its place in the cache.
-_ROW_BYTES = 200
-_ENTRY_BYTES = 12  # Four, and twice as much again for the slices that get ranked.
+_ROW_BYTES = 400
+_ENTRY_BYTES = 8  # Four, and as much again for the slices that get ranked.
 
 _order = attrgetter("order")
 

@@ -17,7 +17,7 @@ TEXT_WINDOW = 512
 # Counted from the word's start and not from the cursor, so that it stays put through a word.
 _CONTEXT_WINDOW = 400
 _CONTEXTS_HELD = 4096
-_CHUNKS_HELD = 16_384
+_CHUNKS_HELD = 12_000
 # Below this probability, a word is likelier for having been used in the message already.
 _RARE = 2e-4
 

@@ -38,7 +38,9 @@ class Expecter:
         score = distribution.score
         if self._digits:
             digits = max(score(self._digits[0]), score(self._digits[-1]))[0]
-            if digits < _FEW_DIGITS or (digits < _LIKELY_DATE and score(self._month)[0] < _NO_MONTH):
+            if digits < _FEW_DIGITS or (
+                digits < _LIKELY_DATE and score(self._month)[0] < _NO_MONTH
+            ):
                 return _WORD
         date = number = 0.0
         weights = self._weights

@@ -6,7 +6,7 @@ from functools import lru_cache
 from foreword.model.header import Vocabulary
 from foreword.ranking.slips import NO_READINGS, NOTHING_NEAR, NOTHING_TYPED, Readings, Slips
 
-_PREFIXES_HELD = 24_000
+_PREFIXES_HELD = 20_000
 
 
 class Prefix:
@@ -56,6 +56,6 @@ class Prefixes:
         # Shorthand and swearing are meant as they are typed.
         if not (text[-1] == "'" or prefix.full_form or self._blocks(text)):
             prefix.may_be_slip = True
-            prefix.near_faithful = slips.near(text, readings.faithful)
-            prefix.near = slips.near(text, *readings) if text[1:] else prefix.near_faithful
+            prefix.near_faithful = slips.near(text, readings, False)
+            prefix.near = slips.near(text, readings, True) if text[1:] else prefix.near_faithful
         return prefix

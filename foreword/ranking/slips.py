@@ -5,6 +5,7 @@ Each comes with the chance of that slip, beside a chance of 1 for typing the sam
 
 import re
 from array import array
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -45,9 +46,18 @@ Candidate = tuple[float, float, int]
 Ways = dict[int, float]
 
 
-class Readings(NamedTuple):
-    faithful: Ways  # With at most accents and apostrophes left off.
-    slipped: Ways
+class Readings:
+    """Thousands are held, so the many ways with a slip are packed."""
+
+    __slots__ = ("_chances", "_nodes", "faithful")
+
+    def __init__(self, faithful: Ways, slipped: Ways) -> None:
+        self.faithful = faithful  # With at most accents and apostrophes left off.
+        self._nodes, self._chances = array("I", slipped), array("d", slipped.values())
+
+    @property
+    def slipped(self) -> Iterator[tuple[int, float]]:
+        return zip(self._nodes, self._chances)  # noqa: B905
 
 
 class Near(NamedTuple):
@@ -67,7 +77,7 @@ class Slips:
         """`frequency` is each token's probability, or 0 if it is never to be suggested."""
         commonest = np.argsort(-frequency, kind="stable")[:_TARGETS]
         numbers = np.sort(commonest[frequency[commonest] > 0])
-        self._numbers = array("I", numbers.tolist())
+        self._numbers: list[int] = numbers.tolist()
         self._frequency = array("d", frequency[numbers].tobytes())
         self._words = [tokens[number] for number in self._numbers]
         self._language = language
@@ -79,7 +89,7 @@ class Slips:
 
     def read(self, typed: str, one_back: Readings, two_back: Readings) -> Readings:
         """Builds on the readings of `typed` less its last key, and less its last two."""
-        faithful = self._follow(typed, one_back.faithful, two_back.faithful)
+        faithful = self._follow(typed, one_back.faithful.items(), two_back.faithful.items())
         slipped = self._follow(typed, one_back.slipped, two_back.slipped)
         key, previous, child = typed[-1], typed[-2:-1], self._trie.child
         for node, chance in one_back.faithful.items():
@@ -91,12 +101,12 @@ class Slips:
                 slipped[to] = max(slipped.get(to, 0), chance * SWAPPED)
         return Readings(faithful, slipped) if faithful or slipped else NO_READINGS
 
-    def near(self, typed: str, *readings: Ways) -> Near:
-        chances: Ways = {}
-        for ways in readings:
-            for node, chance in ways.items():
-                if chances.get(node, 0) < chance < 1 and node != ROOT:
-                    chances[node] = chance
+    def near(self, typed: str, readings: Readings, may_slip: bool) -> Near:
+        chances = dict(readings.slipped) if may_slip else {}
+        for node, chance in readings.faithful.items():
+            if chances.get(node, 0) < chance < 1:
+                chances[node] = chance
+        chances.pop(ROOT, None)
         if not chances:
             return NOTHING_NEAR
         trie, numbers, words, prefixes = self._trie, self._numbers, [], []
@@ -121,24 +131,30 @@ class Slips:
             found.append((chance * self._frequency[at], chance, self._numbers[at]))
         return sorted(found, reverse=True)[:_MOST_WORDS]
 
-    def _follow(self, typed: str, one_back: Ways, two_back: Ways) -> Ways:
+    def _follow(
+        self,
+        typed: str,
+        one_back: Iterable[tuple[int, float]],
+        two_back: Iterable[tuple[int, float]],
+    ) -> Ways:
         """Follows the last key, or the last two if they spell out one letter."""
         find, first_child = self._trie.letters.find, self._trie.first_child
-        key, ways = typed[-1], {}
-        for node, chance in one_back.items():
-            if (child := find(key, first_child[node], first_child[node + 1])) > 0:
+        key, unaccented = typed[-1], self._unaccented
+        ways: Ways = {}
+        for node, chance in one_back:
+            child = find(key, first_child[node], first_child[node + 1])
+            if child > 0 and chance > ways.get(child, 0):
                 ways[child] = chance
-        if not self._unaccented.keys().isdisjoint(one_back):
-            self._leave_off(key, one_back, ways)
-        if typed[-2:] in self._spelled_out:
-            self._leave_off(typed[-2:], two_back, ways)
+            if node in unaccented:
+                self._leave_off(node, chance, key, ways)
+        for node, chance in two_back if typed[-2:] in self._spelled_out else ():
+            self._leave_off(node, chance, typed[-2:], ways)
         return ways
 
-    def _leave_off(self, keys: str, earlier: Ways, ways: Ways) -> None:
-        for node, chance in earlier.items():
-            for letters, to in self._unaccented.get(node, ()):
-                if letters == keys:
-                    ways[to] = max(ways.get(to, 0), chance * LEFT_OFF)
+    def _leave_off(self, node: int, chance: float, keys: str, ways: Ways) -> None:
+        for letters, to in self._unaccented.get(node, ()):
+            if letters == keys:
+                ways[to] = max(ways.get(to, 0), chance * LEFT_OFF)
 
     def _slip(self, node: int, key: str) -> list[tuple[int, float]]:
         """Where `key` leads if it is extra, is the wrong key, or follows a missed one."""

@@ -20,10 +20,13 @@ _RETRY_SECONDS = 0.2
 class Exchange:
     """The commands of one caller, which may go to several nodes."""
 
-    __slots__ = ("future", "redirections", "replies", "unanswered")
+    __slots__ = ("future", "may_join", "redirections", "replies", "unanswered")
 
-    def __init__(self, future: asyncio.Future[list[Any]], commands: int) -> None:
+    def __init__(
+        self, future: asyncio.Future[list[Any]], commands: int, may_join: bool = False
+    ) -> None:
         self.future = future
+        self.may_join = may_join  # It reads what never changes, so an earlier reply will do.
         self.replies: list[Any] = [None] * commands
         self.unanswered = commands
         self.redirections = 0
@@ -31,6 +34,9 @@ class Exchange:
     def fail(self, node: Node) -> None:
         if not self.future.done():
             self.future.set_exception(UnavailableError(f"Redis at {node} is not answering."))
+
+
+_Askers = list[tuple[Exchange, int]]  # Each with the place for the reply.
 
 
 class Link(asyncio.Protocol):
@@ -53,7 +59,10 @@ class Link(asyncio.Protocol):
         self._reader = Reader()
         self._lost = asyncio.Event()
         self._outbox: list[bytes] = []
-        self._pending: deque[tuple[Exchange, int, bytes, int]] = deque()
+        self._pending: deque[tuple[_Askers, bytes, int]] = deque()
+        self._joinable: dict[bytes, _Askers] = {}
+        self._heard = False
+        self._tick_due = 0.0
         self._tick = 0
         self._tick_seconds = timeout / _TICKS
         self._patience = max(_GIVE_UP_SECONDS, 2 * timeout)
@@ -64,10 +73,15 @@ class Link(asyncio.Protocol):
         if not self.up:
             exchange.fail(self.node)
             return
+        askers = [(exchange, place)]
+        # At a cold start every typist wants the same few rows, and those are the largest.
+        if exchange.may_join and (first := self._joinable.setdefault(packed, askers)) is not askers:
+            first += askers
+            return
         if not self._outbox:
             self._loop.call_soon(self._flush)
         self._outbox.append(packed)
-        self._pending.append((exchange, place, packed, self._tick))
+        self._pending.append((askers, packed, self._tick))
 
     def close(self) -> None:
         self.up = False
@@ -76,16 +90,19 @@ class Link(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         reader, pending = self._reader, self._pending
         reader.feed(data)
+        self._heard = True
         try:
             while (reply := reader.gets()) is not False:
-                exchange, place, packed, _ = pending.popleft()
-                if type(reply) is ReplyError:
-                    self._on_refusal(reply, self.node, packed, exchange, place)
-                    continue
-                exchange.replies[place] = reply
-                exchange.unanswered -= 1
-                if not exchange.unanswered and not exchange.future.done():
-                    exchange.future.set_result(exchange.replies)
+                askers, packed, _ = pending.popleft()
+                self._joinable.pop(packed, None)
+                for exchange, place in askers:
+                    if type(reply) is ReplyError:
+                        self._on_refusal(reply, self.node, packed, exchange, place)
+                        continue
+                    exchange.replies[place] = reply
+                    exchange.unanswered -= 1
+                    if not exchange.unanswered and not exchange.future.done():
+                        exchange.future.set_result(exchange.replies)
         except (ProtocolError, IndexError):  # Not Redis, or a reply that nothing asked for.
             self._lost.set()
             self._fail_pending()
@@ -103,25 +120,32 @@ class Link(asyncio.Protocol):
             self._transport.write(b"".join(self._outbox))
             self._outbox.clear()
         if self._timer is None:
-            self._timer = self._loop.call_later(self._tick_seconds, self._watch)
+            self._set_timer()
+
+    def _set_timer(self) -> None:
+        self._heard, self._tick_due = False, self._loop.time() + self._tick_seconds
+        self._timer = self._loop.call_at(self._tick_due, self._watch)
 
     def _watch(self) -> None:
         self._timer = None
         if not self._pending:
             return
-        self._tick += 1
-        waited = self._tick - self._pending[0][3]
+        # An overloaded loop reads only a socket's worth for each tick, however quick Redis is.
+        if not (self._heard and self._loop.time() - self._tick_due > self._tick_seconds / 2):
+            self._tick += 1
+        waited = self._tick - self._pending[0][2]
         if waited > _TICKS and self.up:
             # The connection is kept, so a hiccup is over as soon as its late replies are in.
             self.up = False
             self._fail_pending()
         if self._transport and waited * self._tick_seconds > self._patience:
             self._lost.set()
-        self._timer = self._loop.call_later(self._tick_seconds, self._watch)
+        self._set_timer()
 
     def _fail_pending(self) -> None:
-        for exchange, *_ in self._pending:
-            exchange.fail(self.node)
+        for askers, _, _ in self._pending:
+            for exchange, _ in askers:
+                exchange.fail(self.node)
 
     async def _stay_connected(self) -> None:
         while True:
@@ -143,6 +167,7 @@ class Link(asyncio.Protocol):
                     transport.abort()
                 self._fail_pending()
                 self._pending.clear()
+                self._joinable.clear()
                 self._outbox.clear()
             # One that Redis closed for being idle is made again at once.
             await asyncio.sleep(0.001 if self.up else _RETRY_SECONDS)
@@ -161,6 +186,6 @@ class Link(asyncio.Protocol):
         """Goes ahead of the commands that are waiting."""
         greeting = self._address.greeting
         exchange = Exchange(self._loop.create_future(), len(greeting))
-        self._pending.extendleft((exchange, 0, packed, self._tick) for packed in greeting)
+        self._pending.extendleft(([(exchange, 0)], packed, self._tick) for packed in greeting)
         transport.write(b"".join(greeting))
         await exchange.future

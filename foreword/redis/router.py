@@ -46,9 +46,11 @@ class Router:
         for link in self._links.values():
             link.close()
 
-    def ask(self, commands: Sequence[tuple[int, bytes]]) -> asyncio.Future[list[Any]]:
+    def ask(
+        self, commands: Sequence[tuple[int, bytes]], may_join: bool = False
+    ) -> asyncio.Future[list[Any]]:
         """The replies to one or more (slot, packed command), or an `UnavailableError`."""
-        exchange = Exchange(self._loop.create_future(), len(commands))
+        exchange = Exchange(self._loop.create_future(), len(commands), may_join)
         for place, (slot, packed) in enumerate(commands):
             self._by_slot[slot].send(packed, exchange, place)
         return exchange.future
@@ -72,6 +74,7 @@ class Router:
             self._by_slot[redirection.slot] = link
             self.moved = True
         else:
+            exchange.may_join = False  # ASKING holds only for the command that follows it.
             exchange.unanswered += 1  # Its OK is overwritten by the reply that follows.
             link.send(ASKING, exchange, place)
         link.send(packed, exchange, place)

@@ -38,7 +38,7 @@ class RedisStore:
                 commands.append((slot, before + following(key) + after))
         if not commands:
             return [b""] * len(keys)
-        replies = await self._router.ask(commands)
+        replies = await self._router.ask(commands, may_join=True)
         if not all(replies):  # A set's first page is at or below every key that is sent to it.
             self.lost_pages = True
             raise UnavailableError("Part of the model has left Redis; load it again.")

@@ -6,6 +6,7 @@ and all of them only when a model has been let go or the heap has outgrown its l
 """
 
 import asyncio
+import ctypes
 import gc
 import sys
 
@@ -18,6 +19,7 @@ _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to fini
 
 async def collect_forever() -> None:
     gc.disable()
+    _give_back()
     limit, unseen = _GROWTH * sys.getallocatedblocks(), 0
     while True:
         for _ in range(_YOUNG_PER_MEASURE):
@@ -40,3 +42,10 @@ def collect_soon() -> None:
 def _collect_all() -> None:
     gc.unfreeze()
     gc.collect()
+    _give_back()
+
+
+def _give_back() -> None:
+    """glibc keeps what is freed, and opening a model frees tens of megabytes."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
