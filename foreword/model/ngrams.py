@@ -1,7 +1,7 @@
 """An n-gram model over any store, with the rows that it has read lately."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
 from foreword.model.distribution import Distribution, Row, get_codec
@@ -49,8 +49,8 @@ class NgramModel:
                 rows.append(row)
         return Lookup(rows, missing)
 
-    def distribution(self, lookup: Lookup, pages: Sequence[bytes] = ()) -> Distribution:
-        """With no `pages` for what is missing, it backs off to the rows that are held."""
+    def distribution(self, lookup: Lookup, pages: Iterable[bytes] = ()) -> Distribution:
+        """It takes a page for each missing key. With none, it backs off to the rows it has."""
         held, rows = self._rows, lookup.rows[:]
         for key, page in zip(lookup.missing, pages, strict=False):
             if key in held:  # Another look-up has brought it meanwhile.

@@ -14,7 +14,7 @@ from foreword.ranking.types import Bar, Options
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service import look_ahead
 from foreword_service.catalog import Catalog, Served
-from foreword_service.lockstep import in_step
+from foreword_service.lockstep import Lockstep, in_step
 from foreword_service.profiles import Profiles, profile_name
 from foreword_service.replies import fill
 
@@ -32,12 +32,16 @@ class Answerer:
         self, catalog: Catalog, profiles: Profiles | None = None, neural: "Neural | None" = None
     ) -> None:
         self.catalog = catalog
+        self.lockstep = Lockstep()
         self._profiles = profiles
         self._neural = neural
         self._guesses: set[asyncio.Task[None]] = set()
 
+    def suggest(self, request: pb.PredictRequest) -> asyncio.Future[pb.PredictResponse]:
+        return self.lockstep.run(self.answer(request))
+
     async def answer(self, request: pb.PredictRequest) -> pb.PredictResponse:
-        """Raises a `ForewordError` for a request that it refuses."""
+        """For `lockstep` to run. Raises a `ForewordError` for a request that it refuses."""
         # Listing the fields that are set, in order, is quicker than reading each.
         fields = request.ListFields()
         plain = not fields or fields[-1][0].number <= pb.PredictRequest.MODEL_FIELD_NUMBER
@@ -50,7 +54,8 @@ class Answerer:
         cursor = ranker.read(request.text)
         await in_step()
         if plain and not self._neural:
-            distribution = cursor.context.distribution or await _ngrams(served, cursor, reply)
+            context = cursor.context
+            distribution = context.distribution or await _ngrams(served, context, reply)
             await in_step()
             bar = ranker.rank(cursor, distribution, options)
             await in_step()
@@ -126,10 +131,10 @@ class Answerer:
         profile, distribution = None, cursor.context.distribution
         if name and self._profiles and not (profile := self._profiles.fresh(name)):
             (profile, vouched), distribution = await asyncio.gather(
-                self._profiles.get(name), _ngrams(served, cursor, reply)
+                self._profiles.get(name), _ngrams(served, cursor.context, reply)
             )
             reply.degraded |= not vouched
-        return profile, distribution or await _ngrams(served, cursor, reply)
+        return profile, distribution or await _ngrams(served, cursor.context, reply)
 
     async def _look_ahead(
         self,
@@ -191,31 +196,29 @@ def _rank(
     return ranker.rank(cursor, words, options, source)
 
 
-async def _ngrams(served: Served, cursor: Cursor, reply: pb.PredictResponse) -> Distribution:
+async def _ngrams(served: Served, context: Context, reply: pb.PredictResponse) -> Distribution:
     """A context's distribution, or else the best that the rows in the process can give."""
-    context, model = cursor.context, served.ranker.model
-    if context.distribution is None:
-        lookup = model.look_up(context.history)
-        try:
-            pages = await served.store.fetch(lookup.missing) if lookup.missing else ()
-        except UnavailableError:
-            reply.degraded = True
-            return model.distribution(lookup)
-        context.distribution = model.distribution(lookup, pages)
-    return context.distribution
+    await _fetch(served, [context])
+    if context.distribution:
+        return context.distribution
+    reply.degraded = True
+    model = served.ranker.model
+    return model.distribution(model.look_up(context.history))
 
 
 async def _fetch(served: Served, contexts: Sequence[Context]) -> None:
-    """Gives several contexts their distributions in one round trip, if the store answers."""
-    model = served.ranker.model
-    lookups = {each: model.look_up(each.history) for each in contexts if not each.distribution}
-    keys = [key for lookup in lookups.values() for key in lookup.missing]
+    """Gives contexts their distributions in one round trip, if the store answers."""
+    model, lookups, keys = served.ranker.model, [], []
+    for context in contexts:
+        if not context.distribution:
+            lookups.append((context, lookup := model.look_up(context.history)))
+            keys += lookup.missing
     try:
         pages = iter(await served.store.fetch(keys) if keys else ())
     except UnavailableError:
         return
-    for context, lookup in lookups.items():
-        context.distribution = model.distribution(lookup, [next(pages) for _ in lookup.missing])
+    for context, lookup in lookups:
+        context.distribution = model.distribution(lookup, pages)
 
 
 def _options(request: pb.PredictRequest) -> Options:

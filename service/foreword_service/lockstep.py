@@ -1,7 +1,7 @@
 """Running the requests of one turn of the loop side by side, a step at a time.
 
 The code for one keystroke does not fit a core's instruction cache and branch predictor. Parsing
-twenty requests, then reading twenty texts, then ranking twenty bars takes a quarter less time than
+twenty requests, then reading twenty texts, then ranking twenty bars takes a tenth less time than
 doing the same work request by request. asyncio's own switch between tasks costs more than that
 saves, so the steps are driven from here.
 """
@@ -26,24 +26,23 @@ def in_step() -> Generator[None, None, None]:
 
 class Lockstep:
     def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
         self._ready: list[_Job] = []
 
     def run(self, coroutine: Coroutine[Any, None, T]) -> asyncio.Future[T]:
-        """It may await futures, but has no task: it is never cancelled, and cannot time out."""
-        result: asyncio.Future[T] = self._loop.create_future()
+        """As `create_task`, except that with no task of its own it cannot use a time-out."""
+        result: asyncio.Future[T] = asyncio.Future()
         self._resume((coroutine, result))
         return result
 
     def _resume(self, job: _Job, _awaited: object = None) -> None:
         if not self._ready:
-            self._loop.call_soon(self._gather, 1)
+            asyncio.get_running_loop().call_soon(self._gather, 1)
         self._ready.append(job)
 
     def _gather(self, seen: int) -> None:
         """While each turn of the loop brings more, it waits for another. A lone job never waits."""
         if seen < len(self._ready) < _ENOUGH:
-            self._loop.call_soon(self._gather, len(self._ready))
+            asyncio.get_running_loop().call_soon(self._gather, len(self._ready))
         else:
             self._advance()
 
@@ -65,5 +64,9 @@ class Lockstep:
                 if awaited is None:
                     jobs.append(job)
                 else:
-                    awaited._asyncio_future_blocking = False  # As a task does, to accept it.
-                    awaited.add_done_callback(partial(self._resume, job))
+                    self._wait(job, awaited)
+
+    def _wait(self, job: _Job, awaited: asyncio.Future[Any]) -> None:
+        awaited._asyncio_future_blocking = False  # As a task does, to accept it.
+        awaited.add_done_callback(partial(self._resume, job))
+        job[1].add_done_callback(lambda _: awaited.cancel())

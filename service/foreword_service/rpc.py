@@ -15,7 +15,6 @@ from foreword.v1 import predictor_pb2 as pb
 from foreword_service.answers import Answerer
 from foreword_service.callers import COST_SHIFT, Caller
 from foreword_service.guard import MAX_REQUEST_BYTES, Guard, RefusedError
-from foreword_service.lockstep import Lockstep, in_step
 from foreword_service.streams import Context, Stream, Streams
 
 SERVICE = "foreword.v1.PredictorService"
@@ -46,11 +45,10 @@ class Predictor:
         self._answerer = answerer
         self._guard = guard
         self._streams = streams
-        self._lockstep = Lockstep()
 
     def add_to(self, server: grpc.aio.Server) -> None:
         unary: dict[str, tuple[type[Message], Callable[[Any], Awaitable[Message]]]] = {
-            "Suggest": (pb.PredictRequest, self._answerer.answer),
+            "Suggest": (pb.PredictRequest, self._answerer.suggest),
             "ListModels": (pb.ListModelsRequest, self._answerer.list_models),
             "Learn": (pb.LearnRequest, self._answerer.learn),
             "Forget": (pb.ForgetRequest, self._answerer.forget),
@@ -108,13 +106,14 @@ class Predictor:
         """The loop of every keystroke. Reading only after writing is the back-pressure."""
         context = stream.context
         read, write, end_of_stream = context.read, context.write, grpc.aio.EOF
+        run = self._answerer.lockstep.run
         while (data := await read()) is not end_of_stream and not stream.ending:
             stream.answering, stream.quiet_seconds = True, 0
             cost = 1 + (len(data) >> COST_SHIFT)
             caller.credit -= cost
             if caller.credit < 0:
                 await caller.turn(cost)
-            encoded, foreseen = await self._lockstep.run(self._reply_to(data))
+            encoded, foreseen = await run(self._reply_to(data))
             del data  # An idle stream would hold a long text until its next one.
             await write(encoded)
             stream.answering = False
@@ -131,7 +130,6 @@ class Predictor:
         try:
             request = _parse(pb.PredictRequest, data)
             reply = await self._answerer.answer(request)
-            await in_step()
             self._guard.metrics.predicted("Predict", reply, perf_counter() - started)
         except Exception as error:
             status = self._guard.refusal("Predict", error)

@@ -14,7 +14,7 @@ BITS = ["How are ", "see u", "Done.", "teh", "Lond", "5", "TH", "didn’", "x " 
 
 @pytest.fixture(scope="module")
 def answer(starter):
-    return Answerer(Catalog.from_files({"default": starter.file.path}, Policy())).answer
+    return Answerer(Catalog.from_files({"default": starter.file.path}, Policy())).suggest
 
 
 @settings(max_examples=40)

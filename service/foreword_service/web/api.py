@@ -49,7 +49,7 @@ def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
         return call
 
     return [
-        web.post("/v1/suggest", rpc("Suggest", pb.PredictRequest, answerer.answer)),
+        web.post("/v1/suggest", rpc("Suggest", pb.PredictRequest, answerer.suggest)),
         web.get("/v1/models", rpc("ListModels", pb.ListModelsRequest, answerer.list_models)),
         web.post("/v1/learn", rpc("Learn", pb.LearnRequest, answerer.learn)),
         web.post("/v1/forget", rpc("Forget", pb.ForgetRequest, answerer.forget)),
