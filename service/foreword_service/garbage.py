@@ -12,7 +12,6 @@ import sys
 
 _YOUNG_SECONDS = 0.02
 _YOUNG_PER_MEASURE = 30_000  # Ten minutes.
-_UNSEEN_WHILE_CLEAN = 50  # Keystrokes make no cycles, so while none is found, a sample will do.
 _GROWTH = 1.25
 _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to finish.
 
@@ -20,15 +19,11 @@ _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to fini
 async def collect_forever() -> None:
     gc.disable()
     _give_back()
-    limit, unseen = _GROWTH * sys.getallocatedblocks(), 0
+    limit = _GROWTH * sys.getallocatedblocks()
     while True:
         for _ in range(_YOUNG_PER_MEASURE):
             await asyncio.sleep(_YOUNG_SECONDS)
-            if unseen:
-                unseen -= 1
-                gc.freeze()
-            elif not gc.collect(1):
-                unseen = _UNSEEN_WHILE_CLEAN
+            gc.collect(1)
         if sys.getallocatedblocks() > limit:
             _collect_all()
             limit = _GROWTH * sys.getallocatedblocks()
@@ -40,7 +35,6 @@ def collect_soon() -> None:
 
 
 def _collect_all() -> None:
-    gc.unfreeze()
     gc.collect()
     _give_back()
 

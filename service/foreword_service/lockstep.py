@@ -58,6 +58,8 @@ class Lockstep:
             except asyncio.CancelledError:
                 result.cancel()
             except Exception as error:
+                if error.__traceback__:  # This frame would make a cycle, and keep the request.
+                    error.__traceback__ = error.__traceback__.tb_next
                 if not result.done():
                     result.set_exception(error)
             else:
