@@ -4,18 +4,23 @@ import itertools
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 
 import psutil
 
 from benchmarks.common import cpu_seconds, messages, show
+from benchmarks.metronome import play
 from benchmarks.peers import Presage
 from foreword import Client
 from foreword_simulator.load import Load, drive, keystrokes
-from foreword_simulator.streams import open_streams, runner, together
+from foreword_simulator.streams import Percentiles, open_streams, runner, together
 from tests.servers import RedisServer, Server, free_port
 
-PACED = (Load(1000, 5, 10), Load(400, 5, 15))
+STREAMS = 64
+ROUNDS = 40
+# Typists, and the workers that serve them.
+PACED = ((400, 1), (1000, 2))
+PACED_SECONDS = 20
 ONE_BY_ONE = 5000
 
 
@@ -33,13 +38,14 @@ def echo():
 
 
 @contextmanager
-def cold_service(redis):
+def cold_service(redis, workers=1):
     started = time.perf_counter()
-    with Server("--redis", redis.url, "--redis-timeout-ms", 60) as server:
+    with Server("--redis", redis.url, "--redis-timeout-ms", 60, "--workers", workers) as server:
         ready = time.perf_counter() - started
         yield server.target, [server.process, redis.process]
-        memory = psutil.Process(server.process.pid).memory_info().rss / 1e6
-        print(f"(worker ready in {ready:.2f} s, ended at {memory:.0f} MB)", file=sys.stderr)
+        parent = psutil.Process(server.process.pid)
+        memory = max(each.memory_info().rss for each in (parent, *parent.children())) / 1e6
+        print(f"(ready in {ready:.2f} s; a worker ended at {memory:.0f} MB)", file=sys.stderr)
 
 
 def apply(target, texts, load):
@@ -47,21 +53,55 @@ def apply(target, texts, load):
         return loop.run(drive({"target": target}, texts, load))
 
 
-def cpu_per_key(target, processes, texts):
-    """Microseconds, with each of 64 streams sending every character of its own messages once."""
+async def cpu_per_key(servers, texts):
+    """Microseconds for each server, with each stream sending every character of its messages once.
 
-    async def typist(stream, own):
-        for text in itertools.islice(keystrokes(own, 0), sum(map(len, own))):
+    The servers take turns, as a shared machine's speed drifts by a fifth within minutes.
+    """
+
+    async def typist(stream, keys):
+        for text in keys:
             await stream.round_trip(text)
 
-    async def type_all():
-        async with open_streams({"target": target}, 64, {}, None) as streams:
-            await together(typist(stream, texts[at::64]) for at, stream in enumerate(streams))
+    shares = [texts[at::STREAMS] for at in range(STREAMS)]
+    keys = [list(itertools.islice(keystrokes(own, 0), sum(map(len, own)))) for own in shares]
+    seconds = [0.0] * len(servers)
+    async with AsyncExitStack() as stack:
+        streams = [
+            await stack.enter_async_context(open_streams({"target": target}, STREAMS, {}, None))
+            for target, _ in servers
+        ]
+        for turn, at in itertools.product(range(ROUNDS), range(len(servers))):
+            parts = [
+                own[len(own) * turn // ROUNDS : len(own) * (turn + 1) // ROUNDS] for own in keys
+            ]
+            before = cpu_seconds(*servers[at][1])
+            await together(map(typist, streams[at], parts))
+            seconds[at] += cpu_seconds(*servers[at][1]) - before
+    return [1e6 * each / sum(map(len, keys)) for each in seconds]
 
-    before = cpu_seconds(*processes)
-    with runner() as loop:
-        loop.run(type_all())
-    return 1e6 * (cpu_seconds(*processes) - before) / sum(map(len, texts))
+
+def show_cpu(redis, texts):
+    before, keys = cpu_seconds(redis.process), sum(map(len, texts))
+    with echo() as theirs, cold_service(redis) as ours, runner() as loop:
+        costs = loop.run(cpu_per_key([theirs, ours], texts))
+    show(["Echo, CPU µs a key", "Service and Redis", "Ratio"], [[*costs, costs[0] / costs[1]]])
+    redis_us = 1e6 * (cpu_seconds(redis.process) - before) / keys
+    sent = redis.client.info("stats")["total_net_output_bytes"] / keys
+    show(["Of that, Redis's µs", "Bytes from Redis a key"], [[redis_us, sent]])
+
+
+def show_latency(redis, texts):
+    rows = []
+    for typists, workers in PACED:
+        for name, server in (("Echo", echo()), ("Foreword", cold_service(redis, workers))):
+            with server as (target, _):
+                tally, cores = play(target, texts, Load(typists, 5, PACED_SECONDS))
+            latency = Percentiles.of(tally.latencies_ms)
+            rows.append(
+                [typists, name, latency.p50, latency.p99, tally.errors, tally.degraded, cores]
+            )
+    show(["Typists", "", "p50 ms", "p99 ms", "Errors", "Degraded", "Generator's cores"], rows)
 
 
 def mean_ms(predict, texts):
@@ -76,29 +116,8 @@ def main(data):
     texts, mail = messages([*data.web, *data.mail]), messages(data.mail)
     with RedisServer() as redis:
         redis.load(data.full_model)
-        servers = {"Echo": echo, "Foreword": lambda: cold_service(redis)}
-        costs, redis_before = [], cpu_seconds(redis.process)
-        for name, start in servers.items():
-            with start() as (target, processes):
-                # An echo has no caches to warm, so a share of the text tells as much.
-                costs.append(
-                    cpu_per_key(target, processes, texts[::5] if name == "Echo" else texts)
-                )
-        show(["Echo, CPU µs a key", "Service and Redis", "Ratio"], [[*costs, costs[0] / costs[1]]])
-        keys = sum(map(len, texts))
-        redis_us = 1e6 * (cpu_seconds(redis.process) - redis_before) / keys
-        sent = redis.client.info("stats")["total_net_output_bytes"] / keys
-        show(["Of that, Redis's µs", "Bytes from Redis a key"], [[redis_us, sent]])
-
-        rows = []
-        for load, (name, start) in itertools.product(PACED, servers.items()):
-            with start() as (target, _):
-                result = apply(target, texts, load)
-            latency = result.latency_ms
-            cells = [latency.p50, latency.p99, result.errors, result.degraded, result.generator_cpu]
-            rows.append([load.typists, name, *cells])
-        show(["Typists", "", "p50 ms", "p99 ms", "Errors", "Degraded", "Generator's cores"], rows)
-
+        show_cpu(redis, texts)
+        show_latency(redis, texts)
         with cold_service(redis) as (target, _), Client(target) as client:
             ours = mean_ms(client.stream().round_trip, mail)
         with echo() as (target, _), Client(target) as client:
