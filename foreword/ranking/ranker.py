@@ -18,7 +18,7 @@ from foreword.ranking.expectation import Expecter
 from foreword.ranking.hints import OWN_WORD, Hints
 from foreword.ranking.prefixes import Prefix, Prefixes
 from foreword.ranking.slips import LEFT_OFF, Slips
-from foreword.ranking.types import Bar, Expectation, Hint, Options, Policy, Source, Suggestion
+from foreword.ranking.types import Bar, Expectation, Hint, Options, Policy, Source, Word
 from foreword.ranking.weights import Weights
 from foreword.ranking.writing import Writer, rest_of_word
 from foreword.text import MAX_WORD_LENGTH
@@ -26,7 +26,7 @@ from foreword.text import MAX_WORD_LENGTH
 DEFAULTS = Options()
 
 _WORD, _SHIFT = Expectation.WORD, Case.SHIFT
-_make = tuple.__new__
+_make = tuple.__new__  # Three times as fast as calling a named tuple's class.
 
 
 class Ranker:
@@ -70,7 +70,7 @@ class Ranker:
     ) -> Bar:
         context, typed = cursor
         if typed is None or len(typed) > MAX_WORD_LENGTH:
-            return Bar([], Expectation.WORD)
+            return Bar([])
         folded = self.language.fold(typed)
         prefix = self._prefix(folded)
         slots = options.max_suggestions
@@ -103,12 +103,10 @@ class Ranker:
             bar = [(min(1.0, score / total), word, order) for score, word, order in bar]
         if distribution.ngrams:
             bar = [(s, w, distribution.ngrams.score(w)[2] if order else 0) for s, w, order in bar]
-        written = self._write(bar, spellings, cursor, prefix, case)
-        if typed and options.text_after and (rest := rest_of_word(options.text_after)):
-            written = [suggestion._replace(replaces_after=rest) for suggestion in written]
-        elif sure:
-            written[0] = written[0]._replace(apply_on_space=True)
-        return _make(Bar, (written, _WORD if typed else self._expecter.expects(distribution)))
+        words = self._write(bar, spellings, cursor, prefix, case)
+        rest = rest_of_word(options.text_after) if typed and options.text_after else ""
+        expects = _WORD if typed else self._expecter.expects(distribution)
+        return _make(Bar, (words, typed, sure and not rest, rest, expects))
 
     @cached_property
     def letters(self) -> list[str]:
@@ -119,9 +117,7 @@ class Ranker:
         counts = Counter("".join(self._vocabulary.tokens[word] for _, word, _ in top))
         return [letter for letter, _ in counts.most_common()]
 
-    def likely_words(
-        self, cursor: Cursor, distribution: Distribution, count: int
-    ) -> list[Suggestion]:
+    def likely_words(self, cursor: Cursor, distribution: Distribution, count: int) -> list[Word]:
         """Many completions and nothing else, for guessing the next key."""
         context, typed = cursor
         prefix = self._prefix(self.language.fold(typed or ""))

@@ -34,9 +34,24 @@ class Suggestion(NamedTuple):
     replaces_after: str
 
 
+# What differs among a bar's suggestions: text, probability, kind and order.
+Word = tuple[str, float, Kind, int]
+
+
 class Bar(NamedTuple):
-    suggestions: list[Suggestion]
-    expects: Expectation
+    words: list[Word]
+    replaces: str = ""
+    apply_on_space: bool = False  # Of the first word.
+    replaces_after: str = ""
+    expects: Expectation = Expectation.WORD
+
+    @property
+    def suggestions(self) -> list[Suggestion]:
+        words, replaces, sure, after, _ = self
+        return [
+            Suggestion(text, probability, replaces, sure and not place, kind, order, after)
+            for place, (text, probability, kind, order) in enumerate(words)
+        ]
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from foreword.model.header import Vocabulary
 from foreword.ranking.casing import Case, apostrophe_style, in_case
 from foreword.ranking.context import Cursor
 from foreword.ranking.prefixes import Prefix
-from foreword.ranking.types import Kind, Suggestion
+from foreword.ranking.types import Kind, Word
 from foreword.text import MAX_WORD_LENGTH
 
 _PREDICTION, _COMPLETION, _CORRECTION = Kind
-_make = tuple.__new__  # Three times as fast as calling a named tuple's class.
 _rest_of_word = regex.compile(rf"(?:[{APOSTROPHES}]?[\p{{L}}\p{{M}}])*").match
 
 
@@ -29,11 +28,11 @@ class Writer:
         cursor: Cursor,
         prefix: Prefix,
         case: Case,
-    ) -> list[Suggestion]:
+    ) -> list[Word]:
         """`spellings` take the place of the vocabulary's, and supply the words that it lacks."""
         typed = cursor.typed or ""
         plain = _COMPLETION if typed else _PREDICTION
-        suggestions: list[Suggestion] = []
+        words: list[Word] = []
         for score, word, order in bar:
             if word in spellings:
                 text = spellings[word]
@@ -46,11 +45,10 @@ class Writer:
             if case:
                 text = in_case(text, case, typed, self._language)
                 # "Maße" and "Masse" are one word in capitals.
-                if text in [other[0] for other in suggestions]:
+                if text in [other[0] for other in words]:
                     continue
-            kind = plain if completes else _CORRECTION
-            suggestions.append(_make(Suggestion, (text, score, typed, False, kind, order, "")))
-        return suggestions
+            words.append((text, score, plain if completes else _CORRECTION, order))
+        return words
 
 
 def rest_of_word(text_after: str) -> str:

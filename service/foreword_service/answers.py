@@ -25,6 +25,7 @@ DEFAULT_MODEL = "default"
 DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000
 _REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.
+_SEQUENCE = pb.PredictRequest.DESCRIPTOR.fields_by_name["sequence"]
 
 
 class Answerer:
@@ -42,16 +43,21 @@ class Answerer:
 
     async def answer(self, request: pb.PredictRequest) -> pb.PredictResponse:
         """For `lockstep` to run. Raises a `ForewordError` for a request that it refuses."""
-        # Listing the fields that are set, in order, is quicker than reading each.
+        # Most keystrokes set nothing more, and listing what is set is quicker than reading it all.
         fields = request.ListFields()
-        plain = not fields or fields[-1][0].number <= pb.PredictRequest.MODEL_FIELD_NUMBER
-        options = DEFAULTS if plain and request.max_suggestions in (0, 3) else _options(request)
-        name = request.model or DEFAULT_MODEL
+        if plain := len(fields) == 2 and fields[1][0] is _SEQUENCE:
+            (_, text), (_, sequence) = fields
+            name, options = DEFAULT_MODEL, DEFAULTS
+        else:
+            text, sequence, name = request.text, request.sequence, request.model or DEFAULT_MODEL
+            plain = not fields or fields[-1][0].number <= pb.PredictRequest.MODEL_FIELD_NUMBER
+            options = DEFAULTS if plain and request.max_suggestions in (0, 3) else _options(request)
         served = self.catalog.models.get(name) or await self.catalog.get(name)
         ranker, store = served
-        reply = pb.PredictResponse(sequence=request.sequence, model_version=store.version)
+        reply = pb.PredictResponse()
+        reply.sequence, reply.model_version = sequence, store.version
         await in_step()
-        cursor = ranker.read(request.text)
+        cursor = ranker.read(text)
         await in_step()
         if plain and not self._neural:
             context = cursor.context
@@ -149,8 +155,8 @@ class Answerer:
     ) -> None:
         text = request.text[-TEXT_WINDOW:]
         steps = [
-            (pb.Bar(tap=at), f"{text.removesuffix(word.replaces)}{word.text} ")
-            for at, word in enumerate(bar.suggestions)
+            (pb.Bar(tap=at), f"{text.removesuffix(bar.replaces)}{word} ")
+            for at, (word, _, _, _) in enumerate(bar.words)
         ]
         steps += [(pb.Bar(key=key), text + key) for key in keys]
         cursors = [served.ranker.read(after) for _, after in steps]
@@ -180,12 +186,11 @@ class Answerer:
 
 def _likely_end(text: str, bar: Bar) -> str:
     """The text after a space, if what is typed is a word on the bar, or else after a tap."""
-    if not bar.suggestions or not bar.suggestions[0].replaces:
+    if not (bar.words and bar.replaces):
         return ""
-    first = bar.suggestions[0]
-    if any(word.text.lower() == word.replaces.lower() for word in bar.suggestions):
+    if any(word.lower() == bar.replaces.lower() for word, _, _, _ in bar.words):
         return text + " "
-    return f"{text.removesuffix(first.replaces)}{first.text} "
+    return f"{text.removesuffix(bar.replaces)}{bar.words[0][0]} "
 
 
 def _rank(

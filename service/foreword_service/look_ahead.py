@@ -27,17 +27,17 @@ def likely_keys(
     typed = cursor.typed
     if typed is None:
         return list(" 0125.,3467:/89")
-    on_bar = {suggestion.text for suggestion in bar.suggestions}
+    on_bar = [word for word, _, _, _ in bar.words]
     chances: dict[str, float] = defaultdict(float)
-    for word in ranker.likely_words(cursor, distribution, _WORDS_CONSULTED):
-        key = word.text[len(typed) : len(typed) + 1]
+    for word, probability, _, _ in ranker.likely_words(cursor, distribution, _WORDS_CONSULTED):
+        key = word[len(typed) : len(typed) + 1]
         if key:
-            chances[key] += word.probability * (_TYPES_ON if word.text in on_bar else 1)
+            chances[key] += probability * (_TYPES_ON if word in on_bar else 1)
         else:
             for mark, share in _AFTER_A_WORD.items():
-                chances[mark] += word.probability * share
+                chances[mark] += probability * share
     first = _AFTER_PUNCTUATION if text and not typed and not text[-1].isspace() else " "
-    rests = [word.text[len(typed) :] for word in bar.suggestions if word.text.startswith(typed)]
+    rests = [word[len(typed) :] for word in on_bar if word.startswith(typed)]
     keys = [*first, *filter(None, rests), *sorted(chances, key=lambda key: -chances[key])]
     keys = list(dict.fromkeys(keys if chances else [*keys, *".,"]))
     wanted = _ENOUGH_KEYS if typed else _MOST_KEYS
