@@ -54,7 +54,7 @@ def apply(target, texts, load):
 
 
 async def cpu_per_key(servers, texts):
-    """Microseconds for each server, with each stream sending every character of its messages once.
+    """Microseconds for each server, with every character of the messages sent once.
 
     The servers take turns, as a shared machine's speed drifts by a fifth within minutes.
     """
@@ -63,8 +63,11 @@ async def cpu_per_key(servers, texts):
         for text in keys:
             await stream.round_trip(text)
 
-    shares = [texts[at::STREAMS] for at in range(STREAMS)]
-    keys = [list(itertools.islice(keystrokes(own, 0), sum(map(len, own)))) for own in shares]
+    # Equal shares, so that all the streams are busy to the end, each with a mix of sources.
+    mixed = [text for at in range(STREAMS) for text in texts[at::STREAMS]]
+    keys = list(itertools.islice(keystrokes(mixed, 0), sum(map(len, texts))))
+    cuts = [len(keys) * at // (STREAMS * ROUNDS) for at in range(STREAMS * ROUNDS + 1)]
+    parts = [keys[start:stop] for start, stop in itertools.pairwise(cuts)]
     seconds = [0.0] * len(servers)
     async with AsyncExitStack() as stack:
         streams = [
@@ -72,13 +75,10 @@ async def cpu_per_key(servers, texts):
             for target, _ in servers
         ]
         for turn, at in itertools.product(range(ROUNDS), range(len(servers))):
-            parts = [
-                own[len(own) * turn // ROUNDS : len(own) * (turn + 1) // ROUNDS] for own in keys
-            ]
             before = cpu_seconds(*servers[at][1])
-            await together(map(typist, streams[at], parts))
+            await together(map(typist, streams[at], parts[turn::ROUNDS]))
             seconds[at] += cpu_seconds(*servers[at][1]) - before
-    return [1e6 * each / sum(map(len, keys)) for each in seconds]
+    return [1e6 * each / len(keys) for each in seconds]
 
 
 def show_cpu(redis, texts):
