@@ -29,7 +29,8 @@ def echo():
     """Its address and its processes."""
     target = f"127.0.0.1:{free_port()}"
     command = [sys.executable, "-m", "benchmarks.echo_server", target]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    # Launched as `Server` is: Linux shares out the cores by session, which changes both's costs.
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
         try:
             process.stdout.readline()
             yield target, [process]
