@@ -1,7 +1,10 @@
 import os
 import signal
+import sys
+from pathlib import Path
 
 import psutil
+import pytest
 
 from foreword import Client
 from tests.servers import eventually
@@ -35,6 +38,16 @@ def test_dead_workers_are_replaced_and_a_typist_loses_nothing(start_server, smal
     workers = supervisor.children()
     assert server.stop() == 0
     assert all(map(has_ended, workers))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The batch policy is Linux's.")
+def test_the_threads_that_pass_messages_do_not_preempt_each_other(start_server, small_model):
+    server = start_server("--model-file", small_model)
+    tasks = Path(f"/proc/{server.process.pid}/task")
+    grpcs = [each for each in tasks.iterdir() if (each / "comm").read_text() == "event_engine\n"]
+    assert grpcs
+    for thread in (server.process.pid, *(int(each.name) for each in grpcs)):
+        assert os.sched_getscheduler(thread) == os.SCHED_BATCH
 
 
 def test_ctrl_c_stops_every_worker_even_in_a_background_job(start_server, small_model):

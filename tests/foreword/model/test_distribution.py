@@ -11,11 +11,13 @@ from foreword_loader.modelling.paging import paginate
 from foreword_loader.modelling.pruning import Rows
 
 SIZE = 120
+# Several, since a row keeps what it sorted for one call, and the next may need more of it.
+COUNTS = st.lists(st.integers(1, 50), min_size=1, max_size=3)
 
 
 @settings(max_examples=300)
-@given(st.integers(0, 2**32), st.integers(0, SIZE), st.integers(0, SIZE), st.integers(1, 12))
-def test_the_top_k_are_those_of_brute_force_even_where_backing_off_gives_more(seed, a, b, count):
+@given(st.integers(0, 2**32), st.integers(0, SIZE), st.integers(0, SIZE), COUNTS)
+def test_the_top_k_are_those_of_brute_force_even_where_backing_off_gives_more(seed, a, b, counts):
     chance, codec = np.random.default_rng(seed), get_codec(SIZE)
     rows = []
     for order in (4, 3, 2, 1):
@@ -30,13 +32,14 @@ def test_the_top_k_are_those_of_brute_force_even_where_backing_off_gives_more(se
     low, high = sorted((a, b))
     scores = [expected[word] * weights[word] for word in range(low, high) if weights[word]]
 
-    found = Distribution(rows, codec).top(low, high, count, weights)
+    for count in counts:
+        found = Distribution(rows, codec).top(low, high, count, weights)
 
-    assert [score for score, _, _ in found] == pytest.approx(sorted(scores, reverse=True)[:count])
-    for score, word, _ in found:
-        assert low <= word < high
-        assert score == pytest.approx(expected[word] * weights[word])
-    assert len({word for _, word, _ in found}) == len(found)
+        assert [score for score, _, _ in found] == pytest.approx(sorted(scores)[::-1][:count])
+        for score, word, _ in found:
+            assert low <= word < high
+            assert score == pytest.approx(expected[word] * weights[word])
+        assert len({word for _, word, _ in found}) == len(found)
 
 
 @settings(max_examples=40)

@@ -45,8 +45,15 @@ def test_only_the_last_512_code_points_matter(starter, parts):
     assert starter.suggest(text) == starter.suggest(text[-512:])
 
 
-def test_an_answer_does_not_depend_on_what_was_asked_before(starter):
-    text = "Teh waether in London is lvoely today, isnt it? SEE YOU Tomorow at 5"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Teh waether in London is lvoely today, isnt it? SEE YOU Tomorow at 5",
+        'Zorb met Zorba.Zorb said:"half-finished  - e.g. Mr. Zed’s"...\nu r 2 late, Zo' * 8,
+    ],
+    ids=["short", "past the window"],
+)
+def test_an_answer_does_not_depend_on_what_was_asked_before(starter, text):
     ends = range(len(text) + 1)
     typed_in_order = [starter.suggest(text[:end]) for end in ends]
     other = Predictor(starter.file)

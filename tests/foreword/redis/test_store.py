@@ -95,6 +95,18 @@ async def test_concurrent_fetches_share_one_write(redis_server, file):
         assert redis_server.client.info("stats")["total_reads_processed"] - before < 10
 
 
+async def test_a_page_on_its_way_is_asked_for_once_even_if_the_first_asker_leaves(
+    redis_server, file
+):
+    async with published(redis_server.url, file) as store:
+        first, *others = (asyncio.create_task(store.fetch(file.bounds[:1])) for _ in range(20))
+        await asyncio.sleep(0)
+        first.cancel()
+        assert await asyncio.gather(*others) == [file.pages(0, 1)] * 19
+        asked = redis_server.client.info("commandstats")["cmdstat_zrevrangebylex"]
+        assert asked["calls"] == 1
+
+
 async def test_a_cancelled_fetch_does_not_put_the_others_out_of_step(redis_server, file):
     async with published(redis_server.url, file) as store:
         abandoned = asyncio.create_task(store.fetch(file.bounds[5:9]))
@@ -149,6 +161,18 @@ async def test_a_stall_of_our_own_is_not_blamed_on_redis(redis_server, file):
             time.sleep(0.6)  # noqa: ASYNC251
             await asyncio.sleep(0.001)
         assert await fetching == file.pages(0, 1)
+
+
+async def test_a_backlog_that_we_are_slow_to_read_is_not_blamed_on_redis(
+    redis_server, small_model, tmp_path
+):
+    file = ModelFile(random_model(tmp_path / "large.fwd", small_model, 400, 20_000))
+    async with published(redis_server.url, file, patience=0.2) as store:
+        fetching = asyncio.create_task(assert_whole(store, file))
+        while not fetching.done():
+            time.sleep(0.1)  # noqa: ASYNC251
+            await asyncio.sleep(0)
+        await fetching
 
 
 async def test_tls_a_user_and_a_database(start_redis, file, tmp_path):
