@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 from foreword.model.distribution import Distribution, Scored
-from foreword.ranking.corrections import Corrector
+from foreword.model.header import Trait
+from foreword.model.ngrams import NgramModel
+from foreword.ranking.corrections import NOISE, Corrector
 from foreword.ranking.prefixes import Prefix
 
 # Plain tuples, as one is made for every key. The bar; the whole-word corrections that were
@@ -12,15 +14,19 @@ from foreword.ranking.prefixes import Prefix
 ModelBar = tuple[list[Scored], Sequence[Scored], list[Scored], list[int]]
 
 _NOTES_HELD = 32
+_IN_DICTIONARY = int(Trait.IN_DICTIONARY)
 
 
 class Completer:
     def __init__(
         self,
+        model: NgramModel,
         get_prefix: Callable[[str], Prefix],
         allowed: Sequence[float],
         corrector: Corrector | None,
     ) -> None:
+        judged = model.vocabulary.other_words and not model.description.closed_vocabulary
+        self._traits = model.vocabulary.traits if judged else b""
         self._get_prefix = get_prefix
         self._allowed = allowed
         self._corrector = corrector
@@ -60,6 +66,9 @@ class Completer:
             bar, finished = self._corrector.add_to(
                 bar, slots, prefix, distribution, weights, offered, excluded
             )
+        # Else a spare slot goes to whatever a corpus once ran together, as "lookingfoward".
+        if text and bar and self._traits and bar[-1][0] < (noise := bar[0][0] * NOISE):
+            bar = [each for each in bar if each[0] >= noise or self._is_listed(each[1])]
         for scored in bar:
             offered.append(scored[1])
         found = (bar, finished, completions, offered)
@@ -68,3 +77,6 @@ class Completer:
                 notes.clear()
             notes[key] = found
         return found
+
+    def _is_listed(self, word: int) -> bool:
+        return bool(self._traits[word] & _IN_DICTIONARY)

@@ -12,7 +12,7 @@ from foreword.sorted_words import place_of
 # defends its slot against a correction with only this share of its score.
 _HAD_ITS_CHANCE = 0.01
 # Below this share of the best completion a correction is noise, whatever else is on the bar.
-_NOISE = 0.001
+NOISE = 0.001
 # The most that a context is expected to multiply a word's probability by. It spares most
 # keystrokes most of the search.
 _LIFT = 100
@@ -52,7 +52,7 @@ class Corrector:
         explained = letters > 3 and leader >= _WELL_EXPLAINED
         words, prefixes = prefix.near_faithful if explained else prefix.near
         # To earn a slot, a whole word must beat `floor`, and an unfinished one `last`.
-        floor = last = leader * _NOISE
+        floor = last = leader * NOISE
         if len(bar) == slots and bar[-1][0] > floor:
             last = weakest = bar[-1][0]
             for score, word, _ in bar[1:]:

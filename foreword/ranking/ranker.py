@@ -57,7 +57,7 @@ class Ranker:
             slips = Slips(vocabulary.tokens, frequency, language)
             self._corrector = Corrector(vocabulary, slips)
         self._prefix = Prefixes(vocabulary, slips, self._full_form, block_list.blocks).get
-        self._complete = Completer(self._prefix, self._weights.any_case, self._corrector).bar
+        self._complete = Completer(model, self._prefix, self._weights.any_case, self._corrector).bar
         self._write = Writer(vocabulary, language).write
         self.suggests = lru_cache(8192)(self._suggests)
 

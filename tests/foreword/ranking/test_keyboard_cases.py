@@ -202,6 +202,14 @@ def test_a_misspelling_in_the_corpus_is_still_a_misspelling(english):
     assert (first.text, first.apply_on_space) == ("receive", True)
 
 
+def test_a_spare_slot_is_not_filled_with_junk(build_model):
+    lines = [*["I am looking forward to it. Go back."] * 3000, "So lookingfoward to a backlog!"]
+    predictor = Predictor.open(build_model(lines))
+    assert bar(predictor, "I am looking") == ["looking"]
+    assert "lookingfoward" in bar(predictor, "I am lookingf")
+    assert bar(predictor, "Go back") == ["back", "backlog"]
+
+
 def test_offensive_words_come_by_no_path(starter):
     for text in ("what the fu", "what the fuk", "what the fuxk", "I said fuck, fu", "WHAT THE FU"):
         found = bar(starter, text, max_suggestions=50, extra_words=["Fuckwit", "fuck off"])
