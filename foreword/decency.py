@@ -1,14 +1,18 @@
 """Which words are too offensive to suggest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 import regex
 
 from foreword.language import Language, get_language
 
+ANY_WORD = "*"
+
 _BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{M}']+")
 _DRAWN_OUT = re.compile(r"(.)\1\1+")
+_SCANNED_AT_ONCE = 5000  # A scan holds the GIL, and during a reload typists are waiting.
 
 
 class BlockList:
@@ -35,6 +39,13 @@ class BlockList:
         self._add(block, language)
         self._allowed |= harmless.difference(block)
         self._search = re.compile("|".join(self._patterns) or "(?!)", re.MULTILINE)
+        # By the last word before: all the words before, and those that may not follow.
+        self._phrases: dict[str, list[tuple[list[str], set[str]]]] = {}
+        for source in (language, *lenders):
+            for openings, endings in source.phrases.items():
+                barred = set(endings.split()) - self._allowed
+                for opening in product(*(place.split("|") for place in openings.split())):
+                    self._phrases.setdefault(opening[-1], []).append((list(opening), barred))
 
     def _add(self, entries: Iterable[str], language: Language) -> None:
         for entry in entries:
@@ -60,12 +71,23 @@ class BlockList:
         forms -= self._allowed
         return any(form in self._words or self._search.search(form) for form in forms)
 
+    def barred_after(self, tokens: list[str]) -> Sequence[str]:
+        """The words that would end an offensive phrase here, which may be `ANY_WORD`."""
+        barred: tuple[str, ...] = ()
+        for opening, endings in self._phrases.get(tokens[-1], ()) if tokens else ():
+            if tokens[-len(opening) :] == opening:
+                barred += tuple(endings)
+        return barred
+
     def blocked_among(self, words: list[str]) -> set[str]:
         """The same for a whole vocabulary: a few scans pick the suspects, for a quick start."""
-        text = "\n".join(words) + "\n"
-        suspects = self._words.intersection(words)
-        for pattern in (*self._patterns, _DRAWN_OUT.pattern, "'"):
-            for match in re.finditer(pattern, text, re.MULTILINE):
-                at = match.start()
-                suspects.add(text[text.rfind("\n", 0, at) + 1 : text.index("\n", at)])
+        suspects: set[str] = set()
+        for start in range(0, len(words), _SCANNED_AT_ONCE):
+            some = words[start : start + _SCANNED_AT_ONCE]
+            text = "\n".join(some) + "\n"
+            suspects |= self._words.intersection(some)
+            for pattern in (*self._patterns, _DRAWN_OUT.pattern, "'"):
+                for match in re.finditer(pattern, text, re.MULTILINE):
+                    at = match.start()
+                    suspects.add(text[text.rfind("\n", 0, at) + 1 : text.index("\n", at)])
         return set(filter(self.blocks, suspects))

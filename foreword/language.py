@@ -38,6 +38,7 @@ class Language:
     swearing: Sequence[str] = ()
     slurs: Sequence[str] = ()
     harmless: Sequence[str] = ()
+    phrases: Mapping[str, str] = field(default_factory=dict)
     borrows_from: str = ""
 
     def fold(self, word: str) -> str:

@@ -1,19 +1,22 @@
 """The model's own bar for a prefix: its completions, and the corrections that earn a slot."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import deque
+from collections.abc import Collection, Sequence
 
 from foreword.model.distribution import Distribution, Scored
 from foreword.model.header import Trait
 from foreword.model.ngrams import NgramModel
 from foreword.ranking.corrections import NOISE, Corrector
-from foreword.ranking.prefixes import Prefix
+from foreword.ranking.prefixes import Prefix, Prefixes
 
 # Plain tuples, as one is made for every key. The bar; the whole-word corrections that were
 # weighed; the completions alone; and the words that this bar and those at the letters before it
 # have offered.
 ModelBar = tuple[list[Scored], Sequence[Scored], list[Scored], list[int]]
 
-_NOTES_HELD = 32
+_Key = tuple[str, int, int]  # The prefix, the slots, and which weights.
+
+_SLOTS_NOTED = 40_000  # A few seconds of a busy worker's bars.
 _IN_DICTIONARY = int(Trait.IN_DICTIONARY)
 
 
@@ -21,15 +24,17 @@ class Completer:
     def __init__(
         self,
         model: NgramModel,
-        get_prefix: Callable[[str], Prefix],
+        prefixes: Prefixes,
         allowed: Sequence[float],
         corrector: Corrector | None,
     ) -> None:
         judged = model.vocabulary.other_words and not model.description.closed_vocabulary
         self._traits = model.vocabulary.traits if judged else b""
-        self._get_prefix = get_prefix
+        self._prefixes = prefixes
         self._allowed = allowed
         self._corrector = corrector
+        self._noted: deque[tuple[dict[object, ModelBar], _Key]] = deque()
+        self._room = _SLOTS_NOTED
 
     def bar(
         self,
@@ -50,7 +55,7 @@ class Completer:
             shorter = text[:-1]
             earlier_weights = weights if shorter else self._allowed
             _, _, earlier, offered = notes.get((shorter, slots, id(earlier_weights))) or self.bar(
-                self._get_prefix(shorter), slots, distribution, earlier_weights
+                self._prefixes.get(shorter), slots, distribution, earlier_weights
             )
             # The best of a range are the best of any part that holds them all.
             if earlier_weights is weights and not excluded:
@@ -73,9 +78,13 @@ class Completer:
             offered.append(scored[1])
         found = (bar, finished, completions, offered)
         if not excluded:
-            if len(notes) >= _NOTES_HELD:
-                notes.clear()
             notes[key] = found
+            self._noted.append((notes, key))
+            self._room -= slots
+            while self._room < 0:
+                notes, key = self._noted.popleft()
+                del notes[key]
+                self._room += key[1]
         return found
 
     def _is_listed(self, word: int) -> bool:

@@ -2,22 +2,26 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from foreword.decency import BlockList
 from foreword.language import Language
 from foreword.model.distribution import Distribution
 from foreword.model.ngrams import NgramModel
 from foreword.model.pages import MAX_ORDER
+from foreword.ranking.weakly import weakly
 from foreword.text import LEADING_MARKS, MARKS, START, UNKNOWN, get_tokeniser
 
 # A client need send no more than this.
 TEXT_WINDOW = 512
 # Counted from the word's start and not from the cursor, so that it stays put through a word.
 _CONTEXT_WINDOW = 400
-_CONTEXTS_HELD = 4096
+# Contexts are weighed in rare words, of which a usual one has a few, and a long one hundreds.
+_ROOM, _BARE_CONTEXT = 100_000, 20
 _CHUNKS_HELD = 12_000
+_LONGEST_CHUNK_HELD = 16  # A longer one seldom comes again, and may have any number of tokens.
 # Below this probability, a word is likelier for having been used in the message already.
 _RARE = 2e-4
 
@@ -46,7 +50,16 @@ Rare = dict[str, tuple[Token, ...]]
 class Context:
     """All that depends only on the text before the current word, which its letters then share."""
 
-    __slots__ = ("before", "distribution", "history", "rare", "sentence", "starts_sentence")
+    __slots__ = (
+        "barred",
+        "before",
+        "distribution",
+        "history",
+        "rare",
+        "sentence",
+        "starts_sentence",
+        "weight",
+    )
 
     def __init__(self, before: str, sentence: list[Token], history: list[int], rare: Rare) -> None:
         self.before = before
@@ -58,6 +71,8 @@ class Context:
                 self.starts_sentence = False
                 break
         self.rare = rare
+        self.barred: Sequence[str] = ()  # Words that would end an offensive phrase.
+        self.weight = sum(map(len, rare.values()), _BARE_CONTEXT)
         # Left for whoever has the store, and set only from whole rows.
         self.distribution: Distribution | None = None
 
@@ -68,19 +83,27 @@ class Cursor(NamedTuple):
 
 
 class Reader:
-    def __init__(self, model: NgramModel, language: Language, shorthand: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        model: NgramModel,
+        language: Language,
+        shorthand: Mapping[str, str],
+        block_list: BlockList,
+    ) -> None:
         self._vocabulary = model.vocabulary
         self._codec = model.codec
         self._history_length = model.description.order - 1
         self._language = language
         self._tokeniser = get_tokeniser(language)
         self._shorthand = shorthand
+        self._block_list = block_list
         self._unknown = self._vocabulary.find(UNKNOWN)
         self._start = Context("", [self._token(START, "", START)], [], {})
         self._cut_short = Context("", [], [], {})
-        self._chunk = lru_cache(_CHUNKS_HELD)(self._read_chunk)
-        self._typed = lru_cache(_CHUNKS_HELD // 8)(self._current_word)
+        self._chunk = lru_cache(_CHUNKS_HELD)(weakly(self._read_chunk))
+        self._typed = lru_cache(_CHUNKS_HELD // 8)(weakly(self._current_word))
         self._contexts: OrderedDict[str, Context] = OrderedDict()
+        self._room = _ROOM
 
     def read(self, text: str) -> Cursor:
         text = text[-TEXT_WINDOW:]
@@ -89,8 +112,9 @@ class Reader:
         before = (text[: -len(typed)] if typed else text)[-_CONTEXT_WINDOW:]
         if not (context := self._contexts.get(before)):
             context = self._contexts[before] = self._read_context(before)
-            if len(self._contexts) > _CONTEXTS_HELD:
-                self._contexts.popitem(last=False)
+            self._room -= context.weight
+            while self._room < 0:
+                self._room += self._contexts.popitem(last=False)[1].weight
         return _make(Cursor, (context, typed))
 
     def _current_word(self, chunk: str) -> str | None:
@@ -109,14 +133,16 @@ class Reader:
             earlier = self._contexts.get(_less_a_chunk(before), self._start)
             rest = before[len(earlier.before) :]
             # The one before that has been typed past. Its memory is quickest to reuse now.
-            if passed := _less_a_chunk(earlier.before):
-                self._contexts.pop(passed, None)
+            if (passed := _less_a_chunk(earlier.before)) and passed in self._contexts:
+                self._room += self._contexts.pop(passed).weight
         # A chunk keeps its space, which tells a dash from a hyphen. One is assumed after a mark
         # that is always followed by one.
         if rest.endswith((".", "!", "?", ",", ";", ":")):
             rest += " "
         tokens, rare = earlier.sentence.copy(), earlier.rare.copy()
-        for chunk_tokens, chunk_rare in map(self._chunk, _chunks(rest)):
+        for chunk in _chunks(rest):
+            read = self._chunk if len(chunk) <= _LONGEST_CHUNK_HELD else self._read_chunk
+            chunk_tokens, chunk_rare = read(chunk)
             tokens += chunk_tokens
             for token in chunk_rare:
                 initial = token.text[0]
@@ -130,7 +156,10 @@ class Reader:
                 history.append(token.number)
             if token.text == START or len(history) == MAX_ORDER - 1:
                 break
-        return Context(before, sentence[::-1], history[: self._history_length][::-1], rare)
+        sentence.reverse()
+        context = Context(before, sentence, history[: self._history_length][::-1], rare)
+        context.barred = self._block_list.barred_after([token.text for token in sentence])
+        return context
 
     def _read_chunk(self, chunk: str) -> Chunk:
         tokens: list[Token] = []

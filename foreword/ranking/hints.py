@@ -8,6 +8,7 @@ from foreword.model.distribution import Distribution, Scored
 from foreword.model.ngrams import NgramModel
 from foreword.ranking.context import Token
 from foreword.ranking.types import Hint
+from foreword.ranking.weakly import weakly
 from foreword.sorted_words import range_of
 
 _USED_BEFORE = 0.001  # Added to a rare word's probability for each use in the message.
@@ -28,7 +29,8 @@ class Hints:
         self._allowed = allowed
         self._blocks = blocks
         self._find = lru_cache(8192)(model.vocabulary.find)
-        self._indexed = lru_cache(64)(self._index)  # A client sends the same list with every key.
+        # A client sends the same list with every key.
+        self._indexed = lru_cache(64)(weakly(self._index))
 
     def from_message(self, prefix: str, rare: Sequence[Token]) -> list[Hint]:
         hints = []
@@ -39,7 +41,7 @@ class Hints:
                 if self._allowed[number]:
                     hints.append(Hint(text, "", _USED_BEFORE))
             # An unknown word is as likely a typo as not, unless it is written as a name.
-            elif spelling and not spelling.islower() and not self._closed:
+            elif not spelling.islower() and not self._closed:
                 hints.append(Hint(text, spelling, _USED_BEFORE))
         return hints
 

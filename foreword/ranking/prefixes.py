@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from foreword.model.header import Vocabulary
 from foreword.ranking.slips import NO_READINGS, NOTHING_NEAR, NOTHING_TYPED, Readings, Slips
+from foreword.ranking.weakly import weakly
 
 _PREFIXES_HELD = 20_000
 
@@ -45,7 +46,7 @@ class Prefixes:
         self._slips = slips
         self._full_form = full_form
         self._blocks = blocks
-        self.get = lru_cache(_PREFIXES_HELD)(self._make)
+        self.get = lru_cache(_PREFIXES_HELD)(weakly(self._make))
 
     def _make(self, text: str) -> Prefix:
         prefix = Prefix(text, self._vocabulary, self._full_form(text))

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from foreword.decency import BlockList
+from foreword.decency import ANY_WORD, BlockList
 from foreword.language import get_language
 from foreword.model.distribution import Distribution, Scored
 from foreword.model.ngrams import NgramModel
@@ -19,6 +19,7 @@ from foreword.ranking.hints import OWN_WORD, Hints
 from foreword.ranking.prefixes import Prefix, Prefixes
 from foreword.ranking.slips import LEFT_OFF, Slips
 from foreword.ranking.types import Bar, Expectation, Hint, Options, Policy, Source, Word
+from foreword.ranking.weakly import weakly
 from foreword.ranking.weights import Weights
 from foreword.ranking.writing import Writer, rest_of_word
 from foreword.text import MAX_WORD_LENGTH
@@ -43,7 +44,7 @@ class Ranker:
         self._blocks = lru_cache(8192)(block_list.blocks)
         shorthand = {**language.shorthand, **policy.shorthand}
         self._shorthand = {language.fold(k): full for k, full in shorthand.items() if k and full}
-        self.read = Reader(model, language, self._shorthand).read
+        self.read = Reader(model, language, self._shorthand, block_list).read
         hidden = block_list.blocked_among(vocabulary.tokens)
         if not model.description.closed_vocabulary:
             hidden.update(self._shorthand)
@@ -56,10 +57,12 @@ class Ranker:
             frequency *= np.frombuffer(self._weights.any_case, np.float32)
             slips = Slips(vocabulary.tokens, frequency, language)
             self._corrector = Corrector(vocabulary, slips)
-        self._prefix = Prefixes(vocabulary, slips, self._full_form, block_list.blocks).get
-        self._complete = Completer(model, self._prefix, self._weights.any_case, self._corrector).bar
+        self._prefixes = Prefixes(vocabulary, slips, weakly(self._full_form), block_list.blocks)
+        self._complete = Completer(
+            model, self._prefixes, self._weights.any_case, self._corrector
+        ).bar
         self._write = Writer(vocabulary, language).write
-        self.suggests = lru_cache(8192)(self._suggests)
+        self.suggests = lru_cache(8192)(weakly(self._suggests))
 
     def rank(
         self,
@@ -69,14 +72,17 @@ class Ranker:
         source: Source | None = None,
     ) -> Bar:
         context, typed = cursor
-        if typed is None or len(typed) > MAX_WORD_LENGTH:
+        if typed is None or len(folded := self.language.fold(typed)) > MAX_WORD_LENGTH:
             return Bar([])
-        folded = self.language.fold(typed)
-        prefix = self._prefix(folded)
+        if ANY_WORD in context.barred:
+            return Bar([])
+        prefix = self._prefixes.get(folded)
         slots = options.max_suggestions
         case = choose_case(typed, context, self._vocabulary, not options.no_sentence_capitals)
         weights = self._weights.by_case[case if typed and not context.starts_sentence else -1]
-        unwanted = set(map(self.language.fold, options.exclude)) if options.exclude else ()
+        unwanted: Collection[str] = context.barred
+        if options.exclude:
+            unwanted = {*unwanted, *map(self.language.fold, options.exclude)}
         excluded = set(map(self._vocabulary.find, unwanted)) if unwanted else ()
         bar, finished, _, _ = self._complete(prefix, slots, distribution, weights, excluded)
 
@@ -120,8 +126,10 @@ class Ranker:
     def likely_words(self, cursor: Cursor, distribution: Distribution, count: int) -> list[Word]:
         """Many completions and nothing else, for guessing the next key."""
         context, typed = cursor
-        prefix = self._prefix(self.language.fold(typed or ""))
-        case = choose_case(typed or "", context, self._vocabulary, True)
+        if typed is None or len(folded := self.language.fold(typed)) > MAX_WORD_LENGTH:
+            return []
+        prefix = self._prefixes.get(folded)
+        case = choose_case(typed, context, self._vocabulary, True)
         words = distribution.top(prefix.low, prefix.high, count, self._weights.any_case)
         return self._write(words, {}, cursor, prefix, case)
 

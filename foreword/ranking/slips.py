@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from foreword.language import Language
 from foreword.ranking.lookalikes import Lookalikes
 from foreword.ranking.trie import ROOT, Trie
+from foreword.ranking.weakly import weakly
 
 LEFT_OFF = 0.1  # An accent or an apostrophe. It is a habit, so it does not count as the one slip.
 # These are higher than real rates, and as high as they can be before a typist who never slips
@@ -85,7 +86,7 @@ class Slips:
         self._trie = Trie(self._words, frequency[numbers])
         self._unaccented = self._find_unaccented()
         self._lookalikes = Lookalikes(self._words)
-        self.far = lru_cache(_FAR_HELD)(self._far)
+        self.far = lru_cache(_FAR_HELD)(weakly(self._far))
 
     def read(self, typed: str, one_back: Readings, two_back: Readings) -> Readings:
         """Builds on the readings of `typed` less its last key, and less its last two."""
@@ -185,7 +186,8 @@ class Slips:
         for match in re.finditer(r"['\x80-\U0010ffff]", trie.letters):
             node = match.start()
             if match[0] == "'":
-                ways = [(trie.letters[child], child) for child in trie.children(node)]
+                children = range(trie.first_child[node], trie.first_child[node + 1])
+                ways = [(trie.letters[child], child) for child in children]
             else:
                 ways = [(letters, node) for letters in plain(match[0])]
             if ways:

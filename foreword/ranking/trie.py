@@ -48,9 +48,6 @@ class Trie:
         """Or -1."""
         return self.letters.find(letter, self.first_child[node], self.first_child[node + 1])
 
-    def children(self, node: int) -> range:
-        return range(self.first_child[node], self.first_child[node + 1])
-
 
 def _to_array(numbers: NDArray[np.integer]) -> "array[int]":
     """Python reads one number from an array several times as fast as from NumPy's."""

@@ -181,7 +181,9 @@ class PredictResponse(_message.Message):
     """A neural model took part in this reply."""
     @_builtins.property
     def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
-        """Best first, and no word twice. Empty inside a number or an address."""
+        """Best first, and no word twice. There may be fewer than were asked for, and none inside a number
+        or an address, or after words that invite an offensive one.
+        """
 
     @_builtins.property
     def error(self) -> Global___Error:

@@ -26,6 +26,7 @@ DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000
 _REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.
 _SEQUENCE = pb.PredictRequest.DESCRIPTOR.fields_by_name["sequence"]
+_PLAIN_FIELDS = {"text", "sequence", "max_suggestions", "model"}
 
 
 class Answerer:
@@ -45,12 +46,12 @@ class Answerer:
         """For `lockstep` to run. Raises a `ForewordError` for a request that it refuses."""
         # Most keystrokes set nothing more, and listing what is set is quicker than reading it all.
         fields = request.ListFields()
-        if plain := len(fields) == 2 and fields[1][0] is _SEQUENCE:
+        if len(fields) == 2 and fields[1][0] is _SEQUENCE:
             (_, text), (_, sequence) = fields
-            name, options = DEFAULT_MODEL, DEFAULTS
+            name, options, plain = DEFAULT_MODEL, DEFAULTS, True
         else:
             text, sequence, name = request.text, request.sequence, request.model or DEFAULT_MODEL
-            plain = not fields or fields[-1][0].number <= pb.PredictRequest.MODEL_FIELD_NUMBER
+            plain = all(field.name in _PLAIN_FIELDS for field, _ in fields)
             options = DEFAULTS if plain and request.max_suggestions in (0, 3) else _options(request)
         served = self.catalog.models.get(name) or await self.catalog.get(name)
         ranker, store = served
@@ -102,14 +103,12 @@ class Answerer:
         text = request.text[-TEXT_WINDOW:]
         profile, distribution = await self._read(request.profile_key, served, cursor, reply)
         neural = self._neural if self._neural and self._neural.applies_to(served) else None
-        if neural and cursor.typed is not None and cursor.context.distribution:
+        if neural and cursor.typed is not None and (whole := cursor.context.distribution):
             prompt = neural.prompt(request.replying_to, text, cursor)
             mixed = neural.held(served, prompt, cursor)
             if not mixed:
                 seconds = (request.deadline_ms or DEFAULT_DEADLINE_MS) / 1000 - _REPLY_SECONDS
-                ready = await neural.request(
-                    served, prompt, cursor, distribution, started + seconds
-                )
+                ready = await neural.request(served, prompt, cursor, whole, started + seconds)
                 mixed = ready.distribution if ready else None
             reply.neural = mixed is not None
             reply.degraded |= mixed is None
@@ -160,8 +159,9 @@ class Answerer:
         ]
         steps += [(pb.Bar(key=key), text + key) for key in keys]
         cursors = [served.ranker.read(after) for _, after in steps]
-        if not neural:
-            await _fetch(served, [cursor.context for cursor in cursors])
+        if not (neural or await _fetch(served, [cursor.context for cursor in cursors])):
+            reply.degraded = True
+            return
         room = look_ahead.BYTES_PER_SUGGESTION * options.max_suggestions - reply.ByteSize()
         for (foreseen, after), cursor in zip(steps, cursors, strict=True):
             distribution = cursor.context.distribution
@@ -211,8 +211,8 @@ async def _ngrams(served: Served, context: Context, reply: pb.PredictResponse) -
     return model.distribution(model.look_up(context.history))
 
 
-async def _fetch(served: Served, contexts: Sequence[Context]) -> None:
-    """Gives contexts their distributions in one round trip, if the store answers."""
+async def _fetch(served: Served, contexts: Sequence[Context]) -> bool:
+    """Gives contexts their distributions in one round trip. False if the store does not answer."""
     model, lookups, keys = served.ranker.model, [], []
     for context in contexts:
         if not context.distribution:
@@ -221,9 +221,10 @@ async def _fetch(served: Served, contexts: Sequence[Context]) -> None:
     try:
         pages = iter(await served.store.fetch(keys) if keys else ())
     except UnavailableError:
-        return
+        return False
     for context, lookup in lookups:
         context.distribution = model.distribution(lookup, pages)
+    return True
 
 
 def _options(request: pb.PredictRequest) -> Options:

@@ -2,40 +2,58 @@
 
 Python's own schedule would walk the caches, hundreds of thousands of objects with no cycle among
 them, again and again while every stream waits. Here only new objects are walked, a few at a time,
-and all of them only when a model has been let go or the heap has outgrown its last measure.
+and all of them only when the heap has outgrown its last measure.
 """
 
 import asyncio
 import ctypes
 import gc
 import sys
+from math import inf
 
 _YOUNG_SECONDS = 0.02
 _YOUNG_PER_MEASURE = 30_000  # Ten minutes.
 _GROWTH = 1.25
 _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to finish.
+_PIECES = 3000
+_REST_SECONDS = 0.001
+
+_dismantling: set[asyncio.Task[None]] = set()
 
 
 async def collect_forever() -> None:
     gc.disable()
     _give_back()
-    limit = _GROWTH * sys.getallocatedblocks()
+    limit = inf  # Until the caches have had time to fill.
     while True:
         for _ in range(_YOUNG_PER_MEASURE):
             await asyncio.sleep(_YOUNG_SECONDS)
             gc.collect(1)
         if sys.getallocatedblocks() > limit:
-            _collect_all()
-            limit = _GROWTH * sys.getallocatedblocks()
+            gc.collect()
+            _give_back()
+            limit = inf
+        limit = min(limit, _GROWTH * sys.getallocatedblocks())
 
 
-def collect_soon() -> None:
-    """A ranker's caches refer back to it, so only a full collection frees one."""
-    asyncio.get_running_loop().call_later(_RELEASE_SECONDS, _collect_all)
+def free_gradually(model: object) -> None:
+    """Freeing a model's million objects at once would stop every stream for half a second."""
+    task = asyncio.create_task(_dismantle([model]))
+    _dismantling.add(task)
+    task.add_done_callback(_dismantling.discard)
 
 
-def _collect_all() -> None:
-    gc.collect()
+async def _dismantle(pile: list[object]) -> None:
+    await asyncio.sleep(_RELEASE_SECONDS)
+    while pile:
+        for _ in range(min(_PIECES, len(pile))):
+            if (
+                sys.getrefcount(pile[-1]) == 2
+            ):  # The pile's and the argument's, so it is ours alone.
+                pile += gc.get_referents(pile.pop())  # Its parts outlive it.
+            else:
+                pile.pop()
+        await asyncio.sleep(_REST_SECONDS)
     _give_back()
 
 

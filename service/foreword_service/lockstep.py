@@ -1,8 +1,8 @@
 """Running the requests of one turn of the loop side by side, a step at a time.
 
 The code for one keystroke does not fit a core's instruction cache and branch predictor. Parsing
-twenty requests, then reading twenty texts, then ranking twenty bars takes a tenth less time than
-doing the same work request by request. asyncio's own switch between tasks costs more than that
+twenty requests, then reading twenty texts, then ranking twenty bars takes up to a fifth less time
+than doing the same work request by request. asyncio's own switch between tasks costs more than that
 saves, so the steps are driven from here.
 """
 
@@ -29,7 +29,7 @@ class Lockstep:
         self._ready: list[_Job] = []
 
     def run(self, coroutine: Coroutine[Any, None, T]) -> asyncio.Future[T]:
-        """As `create_task`, except that with no task of its own it cannot use a time-out."""
+        """As `create_task`, but a job cannot set a time-out, and is cancelled only as it waits."""
         result: asyncio.Future[T] = asyncio.Future()
         self._resume((coroutine, result))
         return result

@@ -15,7 +15,7 @@ from foreword.redis.router import Router
 from foreword.redis.session import Session
 from foreword.redis.store import RedisStore
 from foreword_service.catalog import Catalog, Served
-from foreword_service.garbage import collect_soon
+from foreword_service.garbage import free_gradually
 from foreword_service.logs import log
 from foreword_service.statuses import status_of
 
@@ -127,7 +127,7 @@ class RedisCatalog(Catalog):
                 self._records[name] = stored
 
     async def _adopt(self, name: str, record: Record) -> None:
-        held = self._stores.get(name)
+        held, in_service = self._stores.get(name), self.models.get(name)
         if not (record.live or record.dropped):
             return  # A first load is under way.
         if record.live and (not held or held.edition.prefix != record.live.prefix):
@@ -139,7 +139,7 @@ class RedisCatalog(Catalog):
         if self._faults.pop(name, None) and held:
             held.lost_pages = False  # Redis has come back with what it had.
         if held and held is not self._stores.get(name):
-            collect_soon()
+            free_gradually(in_service)
 
     def _prepare(self, edition: Edition) -> tuple[RedisStore, Served]:
         store = RedisStore(edition, self._session, self.router)

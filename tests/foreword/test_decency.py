@@ -47,3 +47,8 @@ def test_german_blocks_english_swearing_but_not_its_own_words():
 def test_a_vocabulary_is_screened_as_its_words_would_be(parts):
     words = ["".join(each) for each in parts]
     assert ENGLISH.blocked_among(words) == set(filter(ENGLISH.blocks, words))
+
+
+def test_every_word_of_a_large_vocabulary_is_screened():
+    words = [f"shit{'x' * (at % 2)}{chr(0x4E00 + at)}" for at in range(12_000)]
+    assert ENGLISH.blocked_among(words) == set(words)

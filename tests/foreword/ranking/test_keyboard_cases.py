@@ -216,6 +216,29 @@ def test_offensive_words_come_by_no_path(starter):
         assert not [word for word in found if "fuck" in word.lower()]
 
 
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("Heil ", "hitler"),
+        ("HEIL HITLR", "hitler"),
+        ("I h8 black ", "people"),
+        ("go kill y", "yourself"),
+        ("so gas the J", "jews"),
+        ("suck my b", "balls"),
+    ],
+)
+def test_innocent_words_do_not_end_an_offensive_phrase(starter, text, word):
+    found = bar(starter, text, max_suggestions=50, extra_words=[word])
+    assert word not in map(str.lower, found)
+
+
+def test_such_a_word_is_barred_only_there_and_an_operator_may_allow_it(starter):
+    assert len(bar(starter, "I hate black ")) == 3
+    assert "people" in bar(starter, "many black ")
+    assert "Yourself" in bar(starter, "Shoot. Yours")
+    assert "Hitler" in bar(Predictor(starter.file, Policy(allow=["Hitler"])), "Heil ")
+
+
 def test_a_swear_word_is_not_corrected_and_counts_as_context(starter):
     assert all(suggestion.kind != Kind.CORRECTION for suggestion in starter.suggest("oh shit"))
     assert bar(starter, "shut the fuck ") != bar(starter, "shut the zzqx ")
