@@ -56,6 +56,34 @@ def test_space_corrects_and_backspace_takes_it_back_for_good(keyboard):
     assert keyboard.text == "Thank yuo |"
 
 
+@pytest.mark.parametrize(
+    ("keys", "result", "taken_back"),
+    [("!", "you!", "yuo"), (",", "you,", "yuo"), (". ", "you. ", "yuo."), (".c", "yuo.c", "yuo.")],
+)
+def test_punctuation_corrects_too_but_a_dot_may_be_in_an_address(
+    keyboard, keys, result, taken_back
+):
+    keyboard.type("Thank yuo")
+    for key in keys:
+        keyboard.type(key)
+    assert keyboard.text == f"Thank {result}|"
+    keyboard.press("Backspace")
+    assert keyboard.text == f"Thank {taken_back}|"
+
+
+def test_a_long_word_stays_on_one_line_on_a_phone(keyboard):
+    keyboard.page.set_viewport_size({"width": 360, "height": 740})
+    keyboard.alter_replies(
+        lambda _: {"suggestions": [{"text": "Congratulations", "replaces": "C"}]}
+    )
+    keyboard.type("C")
+    lines = (
+        "b => { const r = new Range(); r.selectNodeContents(b); return r.getClientRects().length }"
+    )
+    expect(keyboard.words.first).to_have_text("Congratulations")
+    assert keyboard.words.first.evaluate(lines) == 1
+
+
 def test_a_correction_is_made_though_the_space_overtook_its_reply(keyboard):
     keyboard.type("Thank yu")
     held = keyboard.hold_replies()

@@ -5,18 +5,22 @@ const TEXT_WINDOW = 512; // The service reads no more, so no more leaves the pag
 const MOST_IN_FLIGHT = 3; // A browser queues requests past six, and old ones would delay new.
 const TIMEOUT_MS = 5000;
 const PART_OF_WORD = /^[\p{L}\p{M}'’]*$/u;
+// A full stop alone may be inside "i.e." or an address, so it waits for the key after it.
+const WORD_ENDING = /\.?[ ,!?]$/;
 const CLOSING_MARK = /^[.,!?;:)\]}…”]/;
 
 const STYLE = new CSSStyleSheet();
 STYLE.replaceSync(`
   :host(:not([hidden])) { display: block; position: relative; }
   [part=toolbar] { display: flex; flex-direction: column; gap: .4em; }
-  [part=words] { display: grid; grid-template-columns: repeat(${SLOTS}, 1fr); gap: .4em; min-height: 2.8em; }
+  [part=words] { display: grid; grid-template-columns: repeat(${SLOTS}, 1fr); gap: .4em; min-height: 2.8em;
+    container-type: inline-size; }
   [part=extras] { display: flex; gap: .25em; min-height: 2.5em; }
   [part=extras]:empty { display: none; }
   button { flex: 1; min-width: 0; padding: 0 .3em; border: 1px solid #8886; border-radius: .55em;
     background: #8881; color: inherit; font: inherit; overflow-wrap: anywhere; cursor: pointer;
     touch-action: manipulation; }
+  [part~=word] { font-size: clamp(.65em, 46cqi / var(--letters), 1em); } /* Before it would wrap. */
   [part~=chosen] { border-color: currentColor; }
   [part~=sure] { font-weight: 700; }
   .stale { opacity: .4; transition: opacity .1s .15s; }
@@ -67,7 +71,8 @@ export class ForewordBar extends HTMLElement {
   #known = []; #shown; #choices = []; #chosen = 0; #speech;
   #armed = false; // Tab inserts only after typing, so that someone passing through is not held.
   #composing = false; #editing = false;
-  #pending; // What the last key left open: {before, after} and `spaced`, `tapped` or `corrected`.
+  #pending; // What the last key left open: {before, after} and an `ending`, `tapped` or `corrected`.
+  #stopped; // The bar at which a full stop was typed.
   #meant = new Set(); // Words whose correction was taken back.
 
   constructor() {
@@ -114,7 +119,7 @@ export class ForewordBar extends HTMLElement {
 
   /** Asks again, and drops all that was answered or asked before. */
   refresh() {
-    [this.#known, this.#asked, this.#answered] = [[], null, this.#sent];
+    [this.#known, this.#stopped, this.#asked, this.#answered] = [[], null, null, this.#sent];
     this.#follow();
   }
 
@@ -223,6 +228,7 @@ export class ForewordBar extends HTMLElement {
     choices.forEach((choice, at) => {
       const button = row.children[at] ?? element("button", { type: "button", dir: "auto" }, row);
       button.textContent = choice.text;
+      button.style.setProperty("--letters", choice.text.length);
       button.onclick = () => this.#insert(choice);
     });
   }
@@ -292,7 +298,7 @@ export class ForewordBar extends HTMLElement {
     if (pending.corrected && inputType === "deleteContentBackward") {
       const { text, replaces } = pending.corrected;
       this.#meant.add(replaces);
-      this.#edit(`${text} `, "", replaces, "revert", 0);
+      this.#edit(text + pending.ending, "", replaces + pending.ending.slice(0, -1), "revert", 0);
       this.#say(`Restored ${replaces}`);
     } else if (CLOSING_MARK.test(typed) && !spacedInFrench) {
       this.#edit(" ", "", /^\S/.test(cursor.after) ? `${typed} ` : typed, "punctuation", 1);
@@ -305,8 +311,10 @@ export class ForewordBar extends HTMLElement {
 
   #onInput({ inputType, data, isComposing }) {
     if (this.#editing) return;
-    const spaced = inputType === "insertText" && data === " " && !isComposing;
-    this.#pending = spaced ? { ...this.#cursor, spaced } : null;
+    const cursor = inputType === "insertText" && data?.length === 1 && !isComposing && this.#cursor;
+    const ending = cursor && cursor.before.slice(-2).match(WORD_ENDING)?.[0];
+    if (cursor && data === ".") this.#stopped = this.#barBefore(".");
+    this.#pending = ending ? { ...cursor, ending } : null;
     [this.#armed, this.#chosen] = [true, 0];
     this.#correct();
     this.#follow();
@@ -317,16 +325,20 @@ export class ForewordBar extends HTMLElement {
     return !this.#meant.has(word.replaces);
   }
 
-  /** On the space, or on a reply that the space overtook if nothing has been typed since. */
+  #barBefore(ending) {
+    const { before, after } = this.#cursor;
+    return [...this.#known, this.#stopped].find((bar) => same(bar, { before: cut(before, ending), after }));
+  }
+
+  /** On the key that ends a word, or on a reply that it overtook if nothing has been typed since. */
   #correct() {
-    const cursor = this.#cursor;
-    if (!this.#pending?.spaced || !cursor || !same(this.#pending, cursor)) return;
+    const [cursor, { ending, corrected }] = [this.#cursor, this.#pending ?? {}];
+    if (!ending || corrected || !cursor || !same(this.#pending, cursor)) return;
     if (this.#composing || !this.#field.matches(":focus")) return;
-    const unspaced = { ...cursor, before: cut(cursor.before, " ") };
-    const word = this.#known.find((bar) => same(bar, unspaced))?.suggestions[0];
+    const word = this.#barBefore(ending)?.suggestions[0];
     if (!this.#corrects(word)) return;
-    this.#edit(`${word.replaces} `, "", `${word.text} `, "correction", 0);
-    this.#pending = { ...this.#cursor, corrected: word };
+    this.#edit(word.replaces + ending, "", word.text + ending, "correction", 0);
+    this.#pending = { ...this.#cursor, ending, corrected: word };
     this.#say(`Corrected to ${word.text}`);
   }
 

@@ -15,7 +15,7 @@ function caption(bar) {
   if (!bar) return "Nothing to suggest just now.";
   if (bar.degraded) return "Degraded: part of the model is out of reach.";
   if (!bar.suggestions.length) return "No word fits here.";
-  return `Each word’s chance here, and its source${bar.neural ? ", with the neural model" : ""}.`;
+  return `Each word’s chance after the words before it, and its source${bar.neural ? ", with the neural model" : ""}.`;
 }
 
 export function showRanking(bar) {
