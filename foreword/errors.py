@@ -19,3 +19,9 @@ class DamagedModelError(ForewordError):
 
 class UnavailableError(ForewordError):
     """Redis or the service cannot be reached now; the same call may work later."""
+
+
+def require_list(name: str, words: object) -> None:
+    """A string would pass for a list of its letters."""
+    if isinstance(words, str):
+        raise InvalidRequestError(f"{name} is a list of words, not one string.")

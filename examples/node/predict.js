@@ -1,15 +1,18 @@
 // Types a sentence over one Predict stream, and prints the bar after each key.
 //   node predict.js "How are y" [HOST:PORT]
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 
 const [sentence = "How are y", target = "127.0.0.1:50051"] = process.argv.slice(2);
-const { FOREWORD_TOKEN: token, FOREWORD_TLS: tls } = process.env;
+const { FOREWORD_TOKEN: token, FOREWORD_TLS: tls = "", FOREWORD_TLS_CA: ca } = process.env;
 
 const proto = fileURLToPath(new URL("../../protos/foreword/v1/predictor.proto", import.meta.url));
 const api = grpc.loadPackageDefinition(loadSync(proto, { longs: Number, defaults: true }));
-const credentials = tls ? grpc.credentials.createSsl() : grpc.credentials.createInsecure();
+const credentials = ca || /^(1|t|true|y|yes|on)$/i.test(tls)
+  ? grpc.credentials.createSsl(ca ? readFileSync(ca) : null)
+  : grpc.credentials.createInsecure();
 const client = new api.foreword.v1.PredictorService(target, credentials);
 
 const metadata = new grpc.Metadata();

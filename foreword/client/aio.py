@@ -40,6 +40,7 @@ class AsyncClient(BaseClient):
 
     def stream(self, **options: Unpack[Options]) -> "AsyncStream":
         """A stream for one typist, whose requests all have these options."""
+        self._require_open()
         stream = AsyncStream(self, self._with_model(options))
         self._streams.add(stream)
         return stream
@@ -67,6 +68,7 @@ class AsyncClient(BaseClient):
         return list((await self._call(self.stub.ExportProfile, request)).phrases)
 
     async def close(self) -> None:
+        self._closed = True
         for stream in list(self._streams):
             await stream.close()
         await self.channel.close()
@@ -83,6 +85,7 @@ class AsyncClient(BaseClient):
         request: Request,
         deadline_ms: int = 0,
     ) -> Response:
+        self._require_open()
         with translated(self.target):
             return await method(request, timeout=self.patience(deadline_ms), metadata=self.metadata)
 

@@ -73,6 +73,7 @@ class BaseClient:
         self.metadata = _authorization(token)
         self.has_streamed = False
         self.profile_changes = 0
+        self._closed = False
         options = _CHANNEL_OPTIONS
         if target.startswith(("127.", "localhost:", "[::1]")):
             options = [*options, ("grpc.enable_http_proxy", 0)]
@@ -82,6 +83,10 @@ class BaseClient:
         self, credentials: grpc.ChannelCredentials | None, options: list[tuple[str, int | str]]
     ) -> None:
         raise NotImplementedError
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise ForewordError("The client is closed.")
 
     def _with_model(self, options: Options) -> Options:
         return {"model": self.model, **options}
@@ -101,7 +106,10 @@ def _authorization(token: str | None) -> tuple[tuple[str, str], ...]:
 def _credentials(authorities: Path | str | None) -> grpc.ChannelCredentials:
     if not authorities:
         return grpc.ssl_channel_credentials()
-    certificates = Path(authorities).read_bytes()
+    try:
+        certificates = Path(authorities).read_bytes()
+    except OSError as error:
+        raise ForewordError(f"{authorities}: {error.strerror}.") from error
     if b"-----BEGIN CERTIFICATE-----" not in certificates:
         raise ForewordError(f"{authorities} holds no certificate in PEM form.")
     return grpc.ssl_channel_credentials(certificates)

@@ -41,6 +41,7 @@ class Client(BaseClient):
 
     def stream(self, **options: Unpack[Options]) -> "Stream":
         """A stream for one typist, whose requests all have these options."""
+        self._require_open()
         stream = Stream(self, self._with_model(options))
         self._streams.add(stream)
         return stream
@@ -68,6 +69,7 @@ class Client(BaseClient):
         return list(self._call(self.stub.ExportProfile, request).phrases)
 
     def close(self) -> None:
+        self._closed = True
         for stream in list(self._streams):
             stream.close()
         self.channel.close()
@@ -84,6 +86,7 @@ class Client(BaseClient):
         request: Request,
         deadline_ms: int = 0,
     ) -> Response:
+        self._require_open()
         with translated(self.target):
             return method(request, timeout=self.patience(deadline_ms), metadata=self.metadata)
 

@@ -60,10 +60,10 @@ def failure(error: grpc.RpcError, target: str) -> ForewordError:
     if status is grpc.StatusCode.UNAVAILABLE:
         # gRPC wraps the cause in several layers of its own, and puts it last.
         cause = details.rpartition("last error: ")[2].removeprefix("UNKNOWN: ").rstrip(".")
-        return UnreachableError(
-            f"The service at {target} is unavailable ({cause}). "
-            "Check that `foreword serve` runs there, and whether it uses TLS."
-        )
+        remedy = "Check that `foreword serve` runs there, and whether it uses TLS."
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            remedy = "To trust a private authority, give its certificate as --tls-ca or `tls_ca`."
+        return UnreachableError(f"The service at {target} is unavailable ({cause}). {remedy}")
     if status in _BY_STATUS:
         return _BY_STATUS[status](details)
     return ServiceError(f"The service at {target} failed with {status.name}: {details}")

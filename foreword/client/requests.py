@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from foreword.client.errors import unencodable
-from foreword.errors import InvalidRequestError
+from foreword.errors import InvalidRequestError, require_list
 from foreword.v1.predictor_pb2 import Bar, PredictRequest, PredictResponse
 
 CONTEXT_LIMIT = 512
@@ -28,6 +28,8 @@ class Options(TypedDict, total=False):
 
 def predict_request(text: str, options: Options) -> PredictRequest:
     """A request without the text that the service would not read."""
+    for name in ("exclude", "extra_words"):
+        require_list(name, options.get(name))
     try:
         request = PredictRequest(text=text[-CONTEXT_LIMIT:], **options)
     except UnicodeError:

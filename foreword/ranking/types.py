@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
-from foreword.errors import InvalidRequestError
+from foreword.errors import InvalidRequestError, require_list
 from foreword.text import MAX_WORD_LENGTH
 
 MAX_SUGGESTIONS = 50
@@ -68,8 +68,7 @@ class Options:
         if not 1 <= self.max_suggestions <= MAX_SUGGESTIONS:
             raise InvalidRequestError(f"max_suggestions must be from 1 to {MAX_SUGGESTIONS}.")
         for name, words in (("exclude", self.exclude), ("extra_words", self.extra_words)):
-            if isinstance(words, str):
-                raise InvalidRequestError(f"{name} is a list of words, not one string.")
+            require_list(name, words)
             if len(words) > MAX_LISTED_WORDS:
                 raise InvalidRequestError(f"{name} takes at most {MAX_LISTED_WORDS:,} words.")
             if words and max(map(len, words)) > MAX_WORD_LENGTH:

@@ -13,7 +13,7 @@ from foreword.ranking.ranker import DEFAULTS
 from foreword.ranking.types import Bar, Options
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service import look_ahead
-from foreword_service.catalog import Catalog, Served
+from foreword_service.catalog import DEFAULT_MODEL, Catalog, Served
 from foreword_service.lockstep import Lockstep, in_step
 from foreword_service.profiles import Profiles, profile_name
 from foreword_service.replies import fill
@@ -21,7 +21,6 @@ from foreword_service.replies import fill
 if TYPE_CHECKING:
     from foreword_service.neural import Neural
 
-DEFAULT_MODEL = "default"
 DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000
 _REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.

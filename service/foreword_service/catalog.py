@@ -13,6 +13,8 @@ from foreword.ranking.types import Policy
 from foreword.v1.predictor_pb2 import ModelInfo
 from foreword_service.logs import log
 
+DEFAULT_MODEL = "default"
+
 
 class Served(NamedTuple):
     ranker: Ranker
@@ -67,8 +69,9 @@ class Catalog:
     async def _missing(self, name: str) -> Served:
         # The name is not repeated: a careless client may have put anything in that field.
         if self.models:
+            which = "is the default, so name one" if name == DEFAULT_MODEL else "has that name"
             raise UnknownModelError(
-                f"No model has that name; this service has {', '.join(sorted(self.models))}."
+                f"No model {which}; this service has {', '.join(sorted(self.models))}."
             )
         raise UnknownModelError("No model is published; publish one with `foreword load`.")
 

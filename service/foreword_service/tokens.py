@@ -44,7 +44,9 @@ class Tokens:
         scheme, _, token = (authorization or "").strip().partition(" ")
         token = token.strip()
         if scheme.lower() != "bearer" or not token:
-            raise AccessDeniedError("This service needs a token: `authorization: Bearer TOKEN`.")
+            raise AccessDeniedError(
+                "This service needs a token: `authorization: Bearer TOKEN`, or --token."
+            )
         if token.isascii():
             if sha256(token.encode()).digest() in self._digests:
                 return _ANYONE

@@ -61,6 +61,20 @@ def test_a_damaged_model_gets_one_line_from_any_number_of_workers(small_model, t
     assert "damaged or cut short" in refusal(*arguments)
 
 
+def test_a_callers_likely_mistakes_are_explained_and_log_no_traceback(start_server, small_model):
+    server = start_server(
+        *("--model-file", f"news={small_model}", "--web", "127.0.0.1:0", "--token", "a-token")
+    )
+
+    def error(*arguments):
+        return run_foreword("predict", "a", "--target", *arguments, check=False).stderr
+
+    assert "--token" in error(server.target)
+    assert "name one; this service has news" in error(server.target, "--token", "a-token")
+    assert "is unavailable" in error(server.web.removeprefix("http://"))
+    assert "exception" not in server.output
+
+
 def test_an_unreachable_redis_gets_one_line(tmp_path):
     arguments = ("--listen", "127.0.0.1:0", "--redis", f"unix://{tmp_path}/none")
     assert "cannot be reached" in refusal(*arguments)

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import trustme
 
 from tests.servers import environment
 
@@ -32,18 +33,26 @@ def test_grpcurl_finds_predict_by_reflection(target):
     assert firsts == [("1", "you"), ("2", "you")]
 
 
-def test_the_node_example_prints_a_bar_for_each_key(target, tmp_path):
+def test_the_node_example_prints_a_bar_for_each_key(target, start_server, small_model, tmp_path):
     for folder in ("examples/node", "protos"):
         shutil.copytree(
             ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("node_modules")
         )
     example = tmp_path / "examples/node"
     subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=example, check=True)
-    bars = subprocess.check_output(
-        ["node", "predict.js", "How are y", target],
-        cwd=example,
-        env=environment(FOREWORD_TOKEN=TOKEN),
-        text=True,
-    ).splitlines()
-    assert len(bars) == len("How are y")
-    assert bars[-1].startswith('"How are y"  you')
+    authority, ca, pem = trustme.CA(), tmp_path / "ca.pem", tmp_path / "both.pem"
+    authority.cert_pem.write_to_path(ca)
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(pem)
+    secure = start_server("--model-file", small_model, "--tls-cert", pem, "--tls-key", pem).target
+    for address, settings in (
+        (target, {"FOREWORD_TOKEN": TOKEN, "FOREWORD_TLS": "0"}),
+        (secure.replace("127.0.0.1", "localhost"), {"FOREWORD_TLS_CA": str(ca)}),
+    ):
+        bars = subprocess.check_output(
+            ["node", "predict.js", "How are y", address],
+            cwd=example,
+            env=environment(**settings),
+            text=True,
+        ).splitlines()
+        assert len(bars) == len("How are y")
+        assert bars[-1].startswith('"How are y"  you')

@@ -117,6 +117,8 @@ async def test_a_request_that_cannot_be_encoded_is_refused_without_quoting_it(se
             await ask("secret \ud800")
     with pytest.raises(InvalidRequestError):
         await client.suggest("", max_suggestions=-1)
+    with pytest.raises(InvalidRequestError, match="not one string"):
+        await client.suggest("kub", extra_words="Kubernetes")
 
 
 async def test_a_stream_goes_on_after_a_refusal(service, connect):
@@ -143,10 +145,12 @@ async def test_tls_trusts_only_the_authority_given(connect, tmp_path):
     pair = (issued.private_key_pem.bytes(), issued.cert_chain_pems[0].bytes())
     with serving(credentials=grpc.ssl_server_credentials([pair])) as service:
         assert words(await connect(service.target, tls_ca=tmp_path / "ca.pem").suggest("y"))
-        with pytest.raises(UnreachableError):
+        with pytest.raises(UnreachableError, match="tls_ca"):
             await connect(service.target, tls=True).suggest("y")
         with pytest.raises(ForewordError, match="no certificate"):
             connect(service.target, tls_ca=__file__)
+        with pytest.raises(ForewordError, match="No such file"):
+            connect(service.target, tls_ca=tmp_path / "absent.pem")
 
 
 async def test_a_dead_target_fails_with_one_line_that_names_it(connect):
@@ -244,5 +248,6 @@ async def test_closing_a_client_closes_its_streams(service, connect):
     stream = client.stream()
     await stream.suggest("a")
     await client.close()
-    with pytest.raises(ForewordError, match="closed"):
-        await stream.suggest("ab")
+    for ask in (stream.suggest, client.suggest):
+        with pytest.raises(ForewordError, match="closed"):
+            await ask("ab")

@@ -84,6 +84,17 @@ def test_answers_are_degraded_while_redis_is_frozen_gone_or_empty(
     assert server.metric("foreword_degraded_replies_total") == len(degraded)
 
 
+def test_a_reply_that_lacks_its_look_ahead_is_degraded(redis_server, start_server, small_model):
+    redis_server.load(small_model)
+    server = start_server("--redis", redis_server.url)
+    with Client(server.target) as client:
+        whole = client.suggest("How are y")
+        redis_server.kill()
+        reply = client.suggest("How are y", look_ahead=True)
+    assert (reply.suggestions, reply.degraded, reply.look_ahead) == (whole.suggestions, True, [])
+    assert "Degraded" in run_foreword("predict", "See you ", "--target", server.target).stderr
+
+
 def test_a_server_waits_for_its_first_model_and_follows_a_drop(
     redis_server, start_server, small_model
 ):

@@ -40,6 +40,11 @@ async def test_it_covers_each_tap_the_space_and_the_likely_letters_in_about_2_kb
     assert reply.ByteSize() <= 2048
 
 
+@pytest.mark.parametrize("text", ["\u095b" * 512, "\ufb2c" * 43, "語" * 512], ids=range(3))
+async def test_a_run_too_long_for_a_word_gets_none_even_if_it_grows_as_it_is_folded(answer, text):
+    assert not (await answer(PredictRequest(text=text, look_ahead=True))).suggestions
+
+
 async def test_it_is_opt_in_and_bounded(answer):
     assert not (await answer(PredictRequest(text="th"))).look_ahead
     with pytest.raises(InvalidRequestError, match="look_ahead"):

@@ -49,6 +49,8 @@ def command(
         )
         click.echo(json.dumps(fields, indent=2, ensure_ascii=False))
         return
+    if reply.degraded:
+        click.echo("Degraded: the service could not use all of its model.", err=True)
     width = max((len(suggestion.text) for suggestion in reply.suggestions), default=0)
     for suggestion in reply.suggestions:
         click.echo(f"{suggestion.text:{width}}  {suggestion.probability:.3g}")

@@ -1,3 +1,8 @@
+import gc
+import random
+import sys
+import weakref
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -58,6 +63,37 @@ def test_an_answer_does_not_depend_on_what_was_asked_before(starter, text):
     typed_in_order = [starter.suggest(text[:end]) for end in ends]
     other = Predictor(starter.file)
     assert [other.suggest(text[:end]) for end in reversed(ends)] == typed_in_order[::-1]
+
+
+@pytest.mark.parametrize(
+    ("between", "words", "slots"),
+    [(" ", 130, 3), ("\n", 130, 3), (" ", 1, 50)],
+    ids=["rare words", "no spaces", "many slots"],
+)
+def test_the_caches_stop_growing_whatever_is_asked(starter, between, words, slots):
+    predictor, chance = Predictor(starter.file), random.Random(0)
+    syllables = [chr(point) for point in range(0xAC00, 0xAC00 + 150)]
+
+    def growth(requests):
+        before = sys.getallocatedblocks()
+        for _ in range(requests):
+            text = between.join("".join(chance.choices(syllables, k=2)) for _ in range(words))
+            predictor.suggest(text + " ", max_suggestions=slots)
+        return sys.getallocatedblocks() - before
+
+    assert growth(1000) > 4 * growth(1000)
+
+
+def test_a_predictor_is_freed_without_the_cycle_collector(starter):
+    predictor = Predictor(starter.file)
+    predictor.suggest("Zorb said half-finishd", extra_words=["Zed"])
+    vocabulary = weakref.ref(predictor.ranker.model.vocabulary)
+    gc.disable()
+    try:
+        del predictor
+        assert vocabulary() is None
+    finally:
+        gc.enable()
 
 
 def test_predictions_and_completions_are_the_models_top_k(build_model):
