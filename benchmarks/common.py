@@ -12,6 +12,8 @@ from tabulate import tabulate
 
 from foreword import Predictor
 from foreword.reading import open_bytes, read_lines
+from foreword_simulator.load import drive
+from foreword_simulator.streams import runner
 from foreword_simulator.typist import Habits, type_message
 from tests.servers import FOREWORD
 
@@ -85,6 +87,11 @@ def timed(*command, **options):
 
 def simulate(target, *arguments):
     return json.loads(run(*FOREWORD, "simulate", "--json", "--target", target, *arguments))
+
+
+def apply(target, texts, load):
+    with runner() as loop:
+        return loop.run(drive({"target": target}, texts, load))
 
 
 def quality(measures):

@@ -1,7 +1,6 @@
 """The neural model beside the n-grams alone."""
 
-from benchmarks.common import messages, quality, show, simulate
-from benchmarks.speed import apply
+from benchmarks.common import apply, messages, quality, show, simulate
 from foreword_loader.starter import starter_model
 from foreword_simulator.load import Load
 from tests.servers import RedisServer, Server

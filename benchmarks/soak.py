@@ -1,29 +1,55 @@
-"""A worker's memory over ten minutes of streams that come and go."""
+"""A worker's memory over ten minutes of streams that come and go, and then through reloads."""
+
+import subprocess
 
 import psutil
 
-from benchmarks.common import messages, show
-from benchmarks.speed import apply
+from benchmarks.common import WORK, apply, messages, show
+from benchmarks.metronome import play
+from foreword.model.file import ModelFile, write_model
 from foreword_simulator.load import Load
-from tests.servers import RedisServer, Server
+from foreword_simulator.streams import Percentiles
+from tests.servers import FOREWORD, RedisServer, Server
 
 MINUTES = 10
 ROUND = Load(typists=300, pace=5, seconds=5)
+RELOADS = 3
+RELOAD = Load(typists=400, pace=5, seconds=20)
+
+
+def twin_of(path):
+    """Another version of the same size."""
+    file, twin = ModelFile(path), WORK / "twin.fwd"
+    write_model(twin, file.header, file.pages(0, file.page_count - 1))
+    return twin
 
 
 def main(data):
     # Far more text than any cache holds, so that the caches never stop turning over.
     texts = messages([data.corpus("en_US.twitter")])
-    rows = []
+
+    def fresh(load):
+        return [texts.pop() for _ in range(4 * load.typists)]
+
     with RedisServer() as redis:
+        redis.load(twin_of(data.full_model))
         redis.load(data.full_model)
         with Server("--redis", redis.url) as server:
-            worker = psutil.Process(server.process.pid)
+            worker, rows = psutil.Process(server.process.pid), []
             for minute in range(1, MINUTES + 1):
-                results = []
-                for _ in range(int(60 / ROUND.seconds)):
-                    results.append(apply(server.target, texts[-ROUND.typists * 4 :], ROUND))
-                    del texts[-ROUND.typists * 4 :]
+                rounds = range(int(60 / ROUND.seconds))
+                results = [apply(server.target, fresh(ROUND), ROUND) for _ in rounds]
                 keys, errors = (sum(getattr(r, n) for r in results) for n in ("answers", "errors"))
                 rows.append([minute, keys, errors, worker.memory_info().rss / 1e6])
-    show(["Minute", "Keys", "Errors", "Resident MB"], rows, floatfmt=".0f")
+            show(["Minute", "Keys", "Errors", "Resident MB"], rows, floatfmt=".0f")
+
+            rows, rollback = [], [*FOREWORD, "models", "rollback", "--redis", redis.url]
+            for _ in range(RELOADS):
+                # The pause lets the generator start first.
+                command = ["sh", "-c", 'sleep 2; exec "$@"', "sh", *rollback]
+                with subprocess.Popen(command, stdout=subprocess.DEVNULL):
+                    tally, _ = play(server.target, fresh(RELOAD), RELOAD)
+                latency, opened = Percentiles.of(tally.latencies_ms), server.events("model ready")
+                memory = worker.memory_info().rss / 1e6
+                rows.append([len(opened) - 1, tally.errors, latency.p99, latency.max, memory])
+            show(["Reload", "Errors", "p99 ms", "Worst ms", "Resident MB"], rows, floatfmt=".0f")

@@ -6,22 +6,24 @@ import sys
 import time
 from contextlib import AsyncExitStack, contextmanager
 
+import numpy as np
 import psutil
 
 from benchmarks.common import cpu_seconds, messages, show
 from benchmarks.metronome import play
 from benchmarks.peers import Presage
-from foreword import Client
-from foreword_simulator.load import Load, drive, keystrokes
+from foreword import AsyncClient, Client
+from foreword_simulator.load import Load, keystrokes
 from foreword_simulator.streams import Percentiles, open_streams, runner, together
 from tests.servers import RedisServer, Server, free_port
 
 STREAMS = 64
 ROUNDS = 40
 # Typists, and the workers that serve them.
-PACED = ((400, 1), (1000, 2))
+PACED = ((400, 1), (1000, 1), (1000, 2))
 PACED_SECONDS = 20
 ONE_BY_ONE = 5000
+TURNS = 3
 
 
 @contextmanager
@@ -47,11 +49,6 @@ def cold_service(redis, workers=1):
         parent = psutil.Process(server.process.pid)
         memory = max(each.memory_info().rss for each in (parent, *parent.children())) / 1e6
         print(f"(ready in {ready:.2f} s; a worker ended at {memory:.0f} MB)", file=sys.stderr)
-
-
-def apply(target, texts, load):
-    with runner() as loop:
-        return loop.run(drive({"target": target}, texts, load))
 
 
 async def cpu_per_key(servers, texts):
@@ -95,14 +92,22 @@ def show_cpu(redis, texts):
 def show_latency(redis, texts):
     rows = []
     for typists, workers in PACED:
-        for name, server in (("Echo", echo()), ("Foreword", cold_service(redis, workers))):
-            with server as (target, _):
-                tally, cores = play(target, texts, Load(typists, 5, PACED_SECONDS))
+        for name, server in (
+            ("Echo", echo()),
+            (f"{workers} of ours", cold_service(redis, workers)),
+        ):
+            with server as (target, (process, *_)):
+                family = [process, *psutil.Process(process.pid).children()]
+                before = cpu_seconds(*family)
+                tally, generator = play(target, texts, Load(typists, 5, PACED_SECONDS))
+                cores = (cpu_seconds(*family) - before) / PACED_SECONDS
             latency = Percentiles.of(tally.latencies_ms)
-            rows.append(
-                [typists, name, latency.p50, latency.p99, tally.errors, tally.degraded, cores]
-            )
-    show(["Typists", "", "p50 ms", "p99 ms", "Errors", "Degraded", "Generator's cores"], rows)
+            faults = [tally.errors, tally.degraded]
+            rows.append([typists, name, latency.p50, latency.p99, *faults, cores, generator])
+    show(
+        ["Typists", "Workers", "p50 ms", "p99 ms", "Errors", "Degraded", "Cores", "Generator's"],
+        rows,
+    )
 
 
 def mean_ms(predict, texts):
@@ -113,16 +118,38 @@ def mean_ms(predict, texts):
     return 1000 * (time.perf_counter() - started) / len(keys)
 
 
+def show_round_trips(redis, texts):
+    def blocking(target):
+        with Client(target) as client:
+            return mean_ms(client.stream().round_trip, texts)
+
+    async def one_by_one(target):
+        keys = list(itertools.islice(keystrokes(texts, 0), ONE_BY_ONE))
+        async with AsyncClient(target) as client:
+            stream, started = client.stream(), time.perf_counter()
+            for text in keys:
+                await stream.round_trip(text)
+            return 1000 * (time.perf_counter() - started) / len(keys)
+
+    def with_asyncio(target):
+        with runner() as loop:
+            return loop.run(one_by_one(target))
+
+    def turn(measure):
+        with cold_service(redis) as (ours, _), echo() as (floor, _):
+            return measure(ours), measure(floor), mean_ms(Presage().predict, texts)
+
+    rows = []
+    for name, measure in (("Client", blocking), ("AsyncClient", with_asyncio)):
+        ours, floor, theirs = np.mean([turn(measure) for _ in range(TURNS)], axis=0)
+        rows.append([name, ours, floor, theirs, theirs / ours])
+    show(["Round trip, ms", "Ours", "Echo's", "Presage in process", "Ratio"], rows)
+
+
 def main(data):
-    texts, mail = messages([*data.web, *data.mail]), messages(data.mail)
+    texts = messages([*data.web, *data.mail])
     with RedisServer() as redis:
         redis.load(data.full_model)
         show_cpu(redis, texts)
         show_latency(redis, texts)
-        with cold_service(redis) as (target, _), Client(target) as client:
-            ours = mean_ms(client.stream().round_trip, mail)
-        with echo() as (target, _), Client(target) as client:
-            floor = mean_ms(client.stream().round_trip, mail)
-    theirs = mean_ms(Presage().predict, mail)
-    headers = ["Round trip, ms", "Echo's", "Presage in process", "Ratio"]
-    show(headers, [[ours, floor, theirs, theirs / ours]])
+        show_round_trips(redis, messages(data.mail))
