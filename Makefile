@@ -66,7 +66,7 @@ endif
 bench: development ## Run the benchmarks: DATA=folder [ONLY="names"]
 	@test -n "$(DATA)" || { echo "Name the data: make bench DATA=folder" >&2; exit 2; }
 	@$(INSTALL) --group bench
-	@$(NEED) redis-server
+	@$(NEED) redis-server redis-cli
 	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
 
 protos: development ## Regenerate foreword/v1 from protos/

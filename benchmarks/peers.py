@@ -47,6 +47,7 @@ def kenlm(program):
                 "-B",
                 WORK / "kenlm",
                 "-DCMAKE_BUILD_TYPE=Release",
+                "-DCMAKE_CXX_FLAGS=-w",
             )
             run("cmake", "--build", WORK / "kenlm", "--parallel", "2", "--target", "lmplz", "query")
     return shutil.which(program) or built

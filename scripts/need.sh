@@ -16,6 +16,7 @@ describe() {
     names=$1 conda=$1 brew=$1 apt=$1
     case $1 in
         redis-server) names="$1 valkey-server" brew=redis ;;
+        redis-cli) conda=redis-server brew=redis apt=redis-tools ;;
         valkey-server) brew=valkey ;;
         chromium) names="$1 chromium-browser google-chrome" conda= ;;
         haproxy) conda= ;;

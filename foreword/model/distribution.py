@@ -72,7 +72,7 @@ def get_codec(vocabulary_size: int) -> Codec:
 class Row:
     """The words seen after one context."""
 
-    __slots__ = ("backoff", "entries", "order", "ranked")
+    __slots__ = ("backoff", "entries", "order", "ranked", "slices_counted")
 
     def __init__(self, entries: "array[int]", backoff: float, order: int) -> None:
         self.entries = entries
@@ -80,6 +80,7 @@ class Row:
         self.order = order
         # The long slices that have been read, likeliest first, by their range of words.
         self.ranked: dict[int, array[int]] = {} if len(entries) > _SHORT_SLICE else _NONE_RANKED
+        self.slices_counted = 0  # How many of those its cache has made room for.
 
 
 class Distribution:

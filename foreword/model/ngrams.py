@@ -8,10 +8,11 @@ from foreword.model.distribution import Distribution, Row, get_codec
 from foreword.model.header import decode_description, decode_vocabulary
 from foreword.model.pages import find_row
 
-CACHE_BYTES = 45_000_000
+CACHE_BYTES = 40_000_000
 _SLOT_BYTES = 200  # A key and its place in the cache.
 _ROW_BYTES = 400
-_ENTRY_BYTES = 8  # Four, and as much again for the slices that get ranked.
+_ENTRY_BYTES = 4
+_SLICE_BYTES = 360
 
 _order = attrgetter("order")
 
@@ -47,6 +48,9 @@ class NgramModel:
             held.move_to_end(key)
             if row := held[key]:
                 rows.append(row)
+                if grown := len(row.ranked) - row.slices_counted:
+                    row.slices_counted += grown
+                    self._room -= _SLICE_BYTES * grown
         return Lookup(rows, missing)
 
     def distribution(self, lookup: Lookup, pages: Iterable[bytes] = ()) -> Distribution:
@@ -68,4 +72,7 @@ class NgramModel:
 
 
 def _size(row: Row | None) -> int:
-    return _SLOT_BYTES + _ROW_BYTES + _ENTRY_BYTES * len(row.entries) if row else _SLOT_BYTES
+    if not row:
+        return _SLOT_BYTES
+    content = _ENTRY_BYTES * len(row.entries) + _SLICE_BYTES * row.slices_counted
+    return _SLOT_BYTES + _ROW_BYTES + content
