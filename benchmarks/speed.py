@@ -110,8 +110,12 @@ def show_latency(redis, texts):
     )
 
 
+def first_keys(texts):
+    return list(itertools.islice(keystrokes(texts, 0), ONE_BY_ONE))
+
+
 def mean_ms(predict, texts):
-    keys = list(itertools.islice(keystrokes(texts, 0), ONE_BY_ONE))
+    keys = first_keys(texts)
     started = time.perf_counter()
     for text in keys:
         predict(text)
@@ -124,7 +128,7 @@ def show_round_trips(redis, texts):
             return mean_ms(client.stream().round_trip, texts)
 
     async def one_by_one(target):
-        keys = list(itertools.islice(keystrokes(texts, 0), ONE_BY_ONE))
+        keys = first_keys(texts)
         async with AsyncClient(target) as client:
             stream, started = client.stream(), time.perf_counter()
             for text in keys:

@@ -4,9 +4,8 @@ from collections import deque
 from collections.abc import Collection, Sequence
 
 from foreword.model.distribution import Distribution, Scored
-from foreword.model.header import Trait
 from foreword.model.ngrams import NgramModel
-from foreword.ranking.corrections import NOISE, Corrector
+from foreword.ranking.corrections import IN_DICTIONARY, NOISE, Corrector
 from foreword.ranking.prefixes import Prefix, Prefixes
 
 # Plain tuples, as one is made for every key. The bar; the whole-word corrections that were
@@ -17,7 +16,6 @@ ModelBar = tuple[list[Scored], Sequence[Scored], list[Scored], list[int]]
 _Key = tuple[str, int, int]  # The prefix, the slots, and which weights.
 
 _SLOTS_NOTED = 40_000  # A few seconds of a busy worker's bars.
-_IN_DICTIONARY = int(Trait.IN_DICTIONARY)
 
 
 class Completer:
@@ -88,4 +86,4 @@ class Completer:
         return found
 
     def _is_listed(self, word: int) -> bool:
-        return bool(self._traits[word] & _IN_DICTIONARY)
+        return bool(self._traits[word] & IN_DICTIONARY)

@@ -26,7 +26,7 @@ _MEANT_AFTER_ALL = 0.01  # What passes for a misspelling may be slang, or anothe
 _BENEFIT_OF_DOUBT = 1.5  # A wrong correction costs more than a missed one.
 _SURE = 0.7
 
-_IN_DICTIONARY, _MISSPELT = int(Trait.IN_DICTIONARY), int(Trait.MISSPELT)  # A flag's & is slow.
+IN_DICTIONARY, _MISSPELT = int(Trait.IN_DICTIONARY), int(Trait.MISSPELT)  # A flag's & is slow.
 
 
 class Corrector:
@@ -90,7 +90,7 @@ class Corrector:
         """Whether someone who now presses space meant the bar's first word, not what they typed."""
         vocabulary, typed = self._vocabulary, prefix.word
         traits = vocabulary.traits[typed] if typed >= 0 else 0
-        if traits & _IN_DICTIONARY:
+        if traits & IN_DICTIONARY:
             return False
         if not traits & _MISSPELT and (name_like or not vocabulary.other_words):
             return False  # Only a dictionary can tell a slip from a word that the corpus lacked.

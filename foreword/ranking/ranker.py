@@ -72,12 +72,9 @@ class Ranker:
         source: Source | None = None,
     ) -> Bar:
         context, typed = cursor
-        if typed is None or len(folded := self.language.fold(typed)) > MAX_WORD_LENGTH:
+        if typed is None or ANY_WORD in context.barred or not (prefix := self._prefix(typed)):
             return Bar([])
-        if ANY_WORD in context.barred:
-            return Bar([])
-        prefix = self._prefixes.get(folded)
-        slots = options.max_suggestions
+        folded, slots = prefix.text, options.max_suggestions
         case = choose_case(typed, context, self._vocabulary, not options.no_sentence_capitals)
         weights = self._weights.by_case[case if typed and not context.starts_sentence else -1]
         unwanted: Collection[str] = context.barred
@@ -126,12 +123,16 @@ class Ranker:
     def likely_words(self, cursor: Cursor, distribution: Distribution, count: int) -> list[Word]:
         """Many completions and nothing else, for guessing the next key."""
         context, typed = cursor
-        if typed is None or len(folded := self.language.fold(typed)) > MAX_WORD_LENGTH:
+        if typed is None or not (prefix := self._prefix(typed)):
             return []
-        prefix = self._prefixes.get(folded)
         case = choose_case(typed, context, self._vocabulary, True)
         words = distribution.top(prefix.low, prefix.high, count, self._weights.any_case)
         return self._write(words, {}, cursor, prefix, case)
+
+    def _prefix(self, typed: str) -> Prefix | None:
+        """None if it is too long for a word. Folding can lengthen it, so that comes first."""
+        folded = self.language.fold(typed)
+        return self._prefixes.get(folded) if len(folded) <= MAX_WORD_LENGTH else None
 
     def _suggests(self, token: str) -> bool:
         """Whether the model would suggest this word by itself."""

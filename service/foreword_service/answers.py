@@ -13,6 +13,7 @@ from foreword.ranking.ranker import DEFAULTS
 from foreword.ranking.types import Bar, Options
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service import look_ahead
+from foreword_service.background import in_background
 from foreword_service.catalog import DEFAULT_MODEL, Catalog, Served
 from foreword_service.lockstep import Lockstep, in_step
 from foreword_service.profiles import Profiles, profile_name
@@ -36,7 +37,6 @@ class Answerer:
         self.lockstep = Lockstep()
         self._profiles = profiles
         self._neural = neural
-        self._guesses: set[asyncio.Task[None]] = set()
 
     def suggest(self, request: pb.PredictRequest) -> asyncio.Future[pb.PredictResponse]:
         return self.lockstep.run(self.answer(request))
@@ -123,9 +123,7 @@ class Answerer:
             keys = look_ahead.likely_keys(served.ranker, cursor, distribution, bar, text)
             await self._look_ahead(request, options, served, profile, neural, bar, keys, reply)
         if neural and neural.idle and (guess := _likely_end(text, bar)):
-            task = asyncio.create_task(self._prepare(neural, served, request.replying_to, guess))
-            self._guesses.add(task)
-            task.add_done_callback(self._guesses.discard)
+            in_background(self._prepare(neural, served, request.replying_to, guess))
 
     async def _read(
         self, key: str, served: Served, cursor: Cursor, reply: pb.PredictResponse

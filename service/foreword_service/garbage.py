@@ -11,14 +11,14 @@ import gc
 import sys
 from math import inf
 
+from foreword_service.background import in_background
+
 _YOUNG_SECONDS = 0.02
 _YOUNG_PER_MEASURE = 30_000  # Ten minutes.
 _GROWTH = 1.25
 _RELEASE_SECONDS = 1  # For the requests that still use a replaced model to finish.
 _PIECES = 3000
 _REST_SECONDS = 0.001
-
-_dismantling: set[asyncio.Task[None]] = set()
 
 
 async def collect_forever() -> None:
@@ -38,18 +38,15 @@ async def collect_forever() -> None:
 
 def free_gradually(model: object) -> None:
     """Freeing a model's million objects at once would stop every stream for half a second."""
-    task = asyncio.create_task(_dismantle([model]))
-    _dismantling.add(task)
-    task.add_done_callback(_dismantling.discard)
+    in_background(_dismantle([model]))
 
 
 async def _dismantle(pile: list[object]) -> None:
     await asyncio.sleep(_RELEASE_SECONDS)
     while pile:
         for _ in range(min(_PIECES, len(pile))):
-            if (
-                sys.getrefcount(pile[-1]) == 2
-            ):  # The pile's and the argument's, so it is ours alone.
+            # The pile's reference and the argument's, so nothing else holds it.
+            if sys.getrefcount(pile[-1]) == 2:
                 pile += gc.get_referents(pile.pop())  # Its parts outlive it.
             else:
                 pile.pop()

@@ -32,6 +32,7 @@ def configure_logs(as_json: bool, level: str) -> None:
     handler.setFormatter(formatter)
     logging.basicConfig(handlers=[handler], level=logging.ERROR, force=True)
     logging.getLogger("foreword").setLevel(level.upper())
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     structlog.configure(
         processors=[
             structlog.contextvars.merge_contextvars,
@@ -40,6 +41,13 @@ def configure_logs(as_json: bool, level: str) -> None:
         logger_factory=structlog.stdlib.LoggerFactory(),
         wrapper_class=structlog.stdlib.BoundLogger,
     )
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """What is not HTTP, such as gRPC on the wrong port, gets its 400 and needs no traceback."""
+    from aiohttp.http import HttpProcessingError
+
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
 def _without_values(_: WrappedLogger, __: str, event: EventDict) -> EventDict:

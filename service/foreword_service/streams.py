@@ -1,6 +1,5 @@
 """The open Predict streams, and the reasons for which the server ends one."""
 
-import asyncio
 import time
 from typing import Any, TypeAlias
 
@@ -9,6 +8,7 @@ from grpc import StatusCode
 
 from foreword.client.errors import OverloadedError
 from foreword.errors import UnavailableError
+from foreword_service.background import in_background
 from foreword_service.metrics import Metrics
 from foreword_service.settings import Limits
 
@@ -40,7 +40,6 @@ class Streams:
         self._metrics = metrics
         self._open: set[Stream] = set()
         self._idlest_last: list[Stream] = []
-        self._aborts: set[asyncio.Task[None]] = set()
         self.draining = False
 
     def open(self, context: Context, expires: float) -> Stream:
@@ -89,9 +88,7 @@ class Streams:
         stream.ending = _ENDINGS[reason]
         # One that is answering ends itself once its reply is out.
         if not stream.answering:
-            task = asyncio.create_task(_abort(stream.context, *stream.ending))
-            self._aborts.add(task)
-            task.add_done_callback(self._aborts.discard)
+            in_background(_abort(stream.context, *stream.ending))
 
 
 async def _abort(context: Context, code: StatusCode, message: str) -> None:

@@ -154,14 +154,8 @@ class _Worker:
             await self._serve_app(monitor, listeners["metrics"])
 
     async def _serve_app(self, app: "Application", listener: Listener) -> None:
-        from aiohttp.http import HttpProcessingError
-        from aiohttp.log import server_logger
         from aiohttp.web import AppRunner, SockSite
 
-        # What is not HTTP, such as gRPC on the wrong port, gets its 400 and is no fault of ours.
-        server_logger.addFilter(
-            lambda record: not isinstance((record.exc_info or (0, 0))[1], HttpProcessingError)
-        )
         runner = AppRunner(app, access_log=None, shutdown_timeout=GRACE_SECONDS / 2)
         await runner.setup()
         self._stack.push_async_callback(runner.cleanup)
