@@ -26,5 +26,6 @@ def page(browser):
     thrown = []
     opened.on("pageerror", lambda error: thrown.append(error))
     yield opened
+    opened.unroute_all(behavior="ignoreErrors")  # Else a handler under way fails the next test.
     context.close()
     assert not thrown

@@ -88,10 +88,7 @@ class Keyboard:
     def hold_replies(self):
         """Suggest's requests wait in the returned dict, by their text, to be let through."""
         held = {}
-        self.page.route(
-            "**/v1/suggest",
-            lambda route: held.update({route.request.post_data_json["text"]: route}),
-        )
+        self._intercept(lambda route: held.update({route.request.post_data_json["text"]: route}))
         return held
 
     def until(self, condition):
@@ -106,4 +103,10 @@ class Keyboard:
             reply = route.fetch().json()
             route.fulfill(json=reply | alter(reply))
 
-        self.page.route("**/v1/suggest", pass_on)
+        self._intercept(pass_on)
+
+    def _intercept(self, handler):
+        """A request made just after `route` returns may still slip past, so this waits."""
+        self.page.route("**/probe", lambda route: route.fulfill())
+        self.page.route("**/v1/suggest", handler)
+        self.until(lambda: self.page.evaluate("fetch('/probe').then((reply) => reply.ok)"))
