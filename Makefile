@@ -1,6 +1,7 @@
 # Each target does its own set-up, in .venv/ and .tools/.
 
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 LOCK := requirements/lock.txt
 BIN := .venv/bin
 # The machine's own programs come before those in .tools. Debian keeps haproxy in /usr/sbin.
@@ -21,7 +22,7 @@ DURATION ?= 20s
 LOCUST := $(BIN)/locust -f simulator/foreword_simulator/locustfile.py --headless --only-summary \
 	--users $(USERS) --spawn-rate 100 --run-time $(DURATION) --host
 
-.PHONY: help run install test test-full lint loadtest bench protos lock development
+.PHONY: help run install test test-full lint loadtest bench protos lock development venv
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -31,7 +32,7 @@ run: install ## Serve the starter model from a private Redis [SERVE="more flags"
 	@$(NEED) redis-server || echo "Serving the embedded store instead."
 	@exec $(BIN)/python scripts/stack.py $(SERVE)
 
-install: $(BIN)/uv ## Create .venv/bin/foreword [EXTRAS=neural]
+install: venv ## Create .venv/bin/foreword [EXTRAS=neural]
 	@$(INSTALL) $(PROJECT)
 
 test: lint ## Lint, check types and run the quick tests
@@ -54,7 +55,7 @@ lint: development ## Check style, the API, generated code, types and imports
 	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
 
-loadtest: $(BIN)/uv ## Run locust [TARGET=host:port USERS=100 DURATION=20s]
+loadtest: venv ## Run locust [TARGET=host:port USERS=100 DURATION=20s]
 	@$(INSTALL) --editable ".[loadtest]"
 ifdef TARGET
 	$(LOCUST) $(TARGET)
@@ -72,16 +73,18 @@ bench: development ## Run the benchmarks: DATA=folder [ONLY="names"]
 protos: development ## Regenerate foreword/v1 from protos/
 	$(call protoc,.)
 
-lock: $(BIN)/uv ## Lock what pyproject.toml asks for [UPGRADE=1]
-	$(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --all-extras \
+lock: venv ## Lock what pyproject.toml asks for [UPGRADE=1]
+	$(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version $(PYTHON_VERSION) --all-extras \
 		--group dev --group bench --group deploy --no-header --no-annotate \
 		$(if $(UPGRADE),--upgrade) --output-file $(LOCK)
 
-development: $(BIN)/uv
+development: venv
 	@$(INSTALL) $(DEVELOPMENT)
 
-$(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Foreword needs Python 3.11 or newer, not %d.%d. Name one: make PYTHON=python3.12 ..." % sys.version_info[:2])'
-	@echo "Installing Foreword into .venv"
-	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(LOCK) uv
+# A .venv that another Python made is replaced. pocketsphinx is compiled as it is installed.
+venv:
+	@$(NEED) cc
+	@$(BIN)/python -m uv --version >/dev/null 2>&1 && test -e $(BIN)/python$(PYTHON_VERSION) || { \
+		rm -rf .venv && $(NEED) $(PYTHON) && echo "Installing Foreword into .venv" && \
+		$(PYTHON) -m venv .venv && \
+		$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(LOCK) uv; }

@@ -74,7 +74,7 @@ async def cpu_per_key(servers, texts):
         ]
         for turn, at in itertools.product(range(ROUNDS), range(len(servers))):
             before = cpu_seconds(*servers[at][1])
-            await together(map(typist, streams[at], parts[turn::ROUNDS]))
+            await together(map(typist, streams[at], parts[turn::ROUNDS], strict=False))
             seconds[at] += cpu_seconds(*servers[at][1]) - before
     return [1e6 * each / len(keys) for each in seconds]
 

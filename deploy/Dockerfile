@@ -1,9 +1,14 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t foreword:0.1.0 .
-FROM python:3.11-slim-bookworm AS base
+FROM python:3.14-slim-trixie AS base
 ENV PATH=/opt/foreword/bin:$PATH XDG_CACHE_HOME=/opt/foreword/cache
 
 FROM base AS build
 ARG EXTRAS=""
+# The compiler stays in this stage.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends build-essential \
+    && rm -rf /var/lib/apt/lists/*
 WORKDIR /source
 COPY . .
 # The versions are pinned by the lock.

@@ -17,7 +17,7 @@ class Predictor:
         self.ranker = Ranker(NgramModel(file.header), policy)
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], policy: Policy | None = None) -> "Predictor":
+    def open(cls, path: str | os.PathLike[str], policy: Policy | None = None) -> Predictor:
         return cls(ModelFile(path), policy)
 
     def suggest(

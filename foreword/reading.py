@@ -173,7 +173,7 @@ class _Checked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             count: int = self._stream.readinto(buffer)
-        except (ForewordError, MemoryError):
+        except ForewordError, MemoryError:
             raise
         except Exception as error:  # The decompressors' errors share no narrower base.
             raise ForewordError(f"{self._name} is damaged or cut short ({error})") from error

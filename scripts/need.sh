@@ -23,6 +23,8 @@ describe() {
         grpcurl) apt= ;;
         kubectl) conda=kubernetes-client brew=kubernetes-cli apt=kubernetes-client ;;
         npm) conda= brew=node ;;
+        cc) conda= brew=gcc apt=build-essential ;;
+        python3.*) conda=python=${1#python} brew=python@${1#python} apt=$1-venv ;;
     esac
 }
 

@@ -108,14 +108,14 @@ corpus_options = _together(
 )
 
 
-def settings_from(vocabulary: Path | None, **options: Any) -> "Settings":
+def settings_from(vocabulary: Path | None, **options: Any) -> Settings:
     from foreword.reading import read_lines
     from foreword_loader.settings import Settings
 
     return Settings(vocabulary=list(read_lines(vocabulary)) if vocabulary else None, **options)
 
 
-def report(model: "Model", out: Path) -> None:
+def report(model: Model, out: Path) -> None:
     words, *longer = model.description.ngrams
     counts = "".join(f", {count:,} {n}-grams" for n, count in enumerate(longer, 2))
     click.echo(f"Wrote {out}: {words:,} tokens{counts}.")

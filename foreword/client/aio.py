@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Self, TypeAlias, TypeVar, Unpack
+from typing import Self, TypeVar, Unpack
 from weakref import WeakSet
 
 import grpc
@@ -16,7 +16,7 @@ from foreword.v1.predictor_pb2_grpc import PredictorServiceStub
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
-PredictCall: TypeAlias = "grpc.aio.StreamStreamCall[pb.PredictRequest, pb.PredictResponse]"
+type PredictCall = "grpc.aio.StreamStreamCall[pb.PredictRequest, pb.PredictResponse]"
 
 
 class AsyncClient(BaseClient):
@@ -38,7 +38,7 @@ class AsyncClient(BaseClient):
         request = predict_request(text, self._with_model(options))
         return await self._call(self.stub.Suggest, request, request.deadline_ms)
 
-    def stream(self, **options: Unpack[Options]) -> "AsyncStream":
+    def stream(self, **options: Unpack[Options]) -> AsyncStream:
         """A stream for one typist, whose requests all have these options."""
         self._require_open()
         stream = AsyncStream(self, self._with_model(options))
@@ -81,7 +81,7 @@ class AsyncClient(BaseClient):
 
     async def _call(
         self,
-        method: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]",
+        method: grpc.aio.UnaryUnaryMultiCallable[Request, Response],
         request: Request,
         deadline_ms: int = 0,
     ) -> Response:

@@ -39,7 +39,7 @@ class Client(BaseClient):
         request = predict_request(text, self._with_model(options))
         return self._call(self.stub.Suggest, request, request.deadline_ms)
 
-    def stream(self, **options: Unpack[Options]) -> "Stream":
+    def stream(self, **options: Unpack[Options]) -> Stream:
         """A stream for one typist, whose requests all have these options."""
         self._require_open()
         stream = Stream(self, self._with_model(options))
@@ -82,7 +82,7 @@ class Client(BaseClient):
 
     def _call(
         self,
-        method: "grpc.UnaryUnaryMultiCallable[Request, Response]",
+        method: grpc.UnaryUnaryMultiCallable[Request, Response],
         request: Request,
         deadline_ms: int = 0,
     ) -> Response:

@@ -63,7 +63,7 @@ class Profile:
         at = place_of(self.tokens, token)
         return int(self._uses[at]) if at >= 0 else 0
 
-    def after(self, context: Context, is_common: Callable[[str], bool]) -> "Personal":
+    def after(self, context: Context, is_common: Callable[[str], bool]) -> Personal:
         """`is_common` says whether the model would suggest a word by itself."""
         history = tuple(token.typed for token in context.sentence[-2:])
         if self._latest is None or self._latest[0] != history:

@@ -17,7 +17,7 @@ Scored = tuple[float, int, int]
 _SHORT_SLICE = 16  # Sorting fewer entries than this again is cheaper than keeping them sorted.
 _HEAD = 32  # A longer slice is seldom read past its likeliest few, so at first only they are kept.
 _ENTRY = np.dtype(np.uint32)
-_NONE_RANKED: "dict[int, array[int]]" = {}  # Shared by the rows that can have no long slice.
+_NONE_RANKED: dict[int, array[int]] = {}  # Shared by the rows that can have no long slice.
 
 
 class _Head(array):  # type: ignore[type-arg]
@@ -45,14 +45,14 @@ class Codec(Packing):
         return entries
 
     def decode(
-        self, entries: "array[int] | bytes"
+        self, entries: array[int] | bytes
     ) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
         packed = np.frombuffer(entries, np.uint32)
         return packed >> self.cost_bits, self.table[packed & self.cost_mask]
 
     def likeliest_first(
-        self, entries: "array[int]", start: int, stop: int, whole: bool
-    ) -> "array[int]":
+        self, entries: array[int], start: int, stop: int, whole: bool
+    ) -> array[int]:
         """Turning the bits round puts the cost first, so that a plain sort does it."""
         low, high = self._shifts
         part = np.frombuffer(entries, _ENTRY, stop - start, 4 * start)
@@ -74,7 +74,7 @@ class Row:
 
     __slots__ = ("backoff", "entries", "order", "ranked", "slices_counted")
 
-    def __init__(self, entries: "array[int]", backoff: float, order: int) -> None:
+    def __init__(self, entries: array[int], backoff: float, order: int) -> None:
         self.entries = entries
         self.backoff = backoff
         self.order = order
@@ -190,7 +190,7 @@ class Distribution:
             dense[words] = probabilities * scale
         return dense
 
-    def overlaid(self, row: Row) -> "Distribution":
+    def overlaid(self, row: Row) -> Distribution:
         """With a row above the longest context's, as another model's opinion."""
         overlaid = Distribution([row, *self._sources], self._codec)
         overlaid.ngrams = self

@@ -37,7 +37,7 @@ class Vocabulary:
     spellings: list[str]  # In mid-sentence; empty where that is the token itself.
     traits: bytes
     capitals: bytes  # How often it has a capital in mid-sentence, out of 255.
-    unigrams: "array[int]"  # The row of the empty context.
+    unigrams: array[int]  # The row of the empty context.
     other_words: str  # Those of the dictionary that are not tokens: sorted, joined by line feeds.
 
     def find(self, token: str) -> int:

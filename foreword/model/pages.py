@@ -62,7 +62,7 @@ def following(key: bytes) -> bytes:
     return (int.from_bytes(key) + 1).to_bytes(KEY_BYTES)
 
 
-def find_row(page: bytes, key: bytes) -> "tuple[array[int], float] | None":
+def find_row(page: bytes, key: bytes) -> tuple[array[int], float] | None:
     """A context's entries and back-off weight, if the page holds it. An empty page holds none."""
     if not page:
         return None

@@ -17,7 +17,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 def load_model(
     name_or_folder: str, *, threads: int = 1, state_bytes: int = 256_000_000
-) -> "NeuralModel":
+) -> NeuralModel:
     """Loads a Hugging Face name or a local folder, converting it on first use.
 
     `state_bytes` bounds the attention keys and values that are kept between passes.

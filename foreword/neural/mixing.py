@@ -34,7 +34,7 @@ class Mixed(NamedTuple):
 
 
 class Mixer:
-    def __init__(self, ngrams: NgramModel, neural: "NeuralModel") -> None:
+    def __init__(self, ngrams: NgramModel, neural: NeuralModel) -> None:
         vocabulary = ngrams.vocabulary
         self._codec = ngrams.codec
         self._unigrams = ngrams.codec.decode(vocabulary.unigrams)[1].astype(np.float32)

@@ -38,7 +38,7 @@ class RotatedModel:
         self.block = _orthogonal(math.gcd(config.intermediate, 64))
 
     def embeddings(self) -> Floats:
-        return self._token_table("model.embed_tokens") @ self._residual
+        return _product(self._token_table("model.embed_tokens"), self._residual)
 
     def head(self) -> Floats:
         table = self._token_table(
@@ -69,7 +69,7 @@ class RotatedModel:
 
         def to_residual(part: str, inputs: int, rotation: Floats) -> Floats:
             weight = matrix(part, inputs, config.hidden)
-            return _in_blocks(weight.T, rotation).T @ self._residual
+            return _product(_in_blocks(weight.T, rotation).T, self._residual)
 
         qkv = np.hstack(
             [
@@ -92,7 +92,7 @@ class RotatedModel:
 
     def _after_norm(self, norm: str, matrix: Floats) -> Floats:
         gain = self._weights.get(f"{norm}.weight", self.config.hidden)
-        return (self._residual.T * gain) @ matrix
+        return _product(self._residual.T * gain, matrix)
 
 
 def _orthogonal(size: int) -> Floats:
@@ -103,4 +103,9 @@ def _orthogonal(size: int) -> Floats:
 
 def _in_blocks(matrix: Floats, rotation: Floats) -> Floats:
     """Rotates each run of `len(rotation)` columns."""
-    return (matrix.reshape(-1, len(rotation)) @ rotation).reshape(matrix.shape)
+    return _product(matrix.reshape(-1, len(rotation)), rotation).reshape(matrix.shape)
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    product: Floats = left @ right  # The stubs of NumPy leave its type open.
+    return product

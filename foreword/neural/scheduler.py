@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
@@ -42,27 +42,27 @@ _Key = tuple[str, Hashable]
 
 
 @dataclass(eq=False)
-class _Job(Generic[T]):
+class _Job[T: Measured]:
     key: _Key
     window: list[int]
     finish: Callable[[NDArray[np.float32]], T]
     unread: int
     asked_at: float = 0
     # Those who still wait, and their deadlines. A job with none is late.
-    waiters: "dict[asyncio.Future[T | None], float]" = field(default_factory=dict)
+    waiters: dict[asyncio.Future[T | None], float] = field(default_factory=dict)
 
     @property
     def deadline(self) -> float:
         return min(self.waiters.values())
 
 
-class Scheduler(Generic[T]):
+class Scheduler[T: Measured]:
     """Runs punctual jobs by earliest deadline, and late ones only when it has nothing else to do.
 
     It belongs to one event loop, and must be the model's only user.
     """
 
-    def __init__(self, model: "NeuralModel", *, cache_bytes: int = 256_000_000) -> None:
+    def __init__(self, model: NeuralModel, *, cache_bytes: int = 256_000_000) -> None:
         self._model = model
         self._answers: LRUCache[_Key, T] = LRUCache(cache_bytes, getsizeof=_size)
         self._punctual: dict[_Key, _Job[T]] = {}
@@ -83,7 +83,7 @@ class Scheduler(Generic[T]):
         tag: Hashable,
         finish: Callable[[NDArray[np.float32]], T],
         deadline: float,
-    ) -> "asyncio.Future[T | None]":
+    ) -> asyncio.Future[T | None]:
         """What `finish`, on the worker thread, makes of the next token's probabilities.
 
         The future holds None once `deadline` (by `loop.time()`) passes, or at once if the queue
@@ -137,7 +137,7 @@ class Scheduler(Generic[T]):
         return self._punctual.pop(key, None) or self._late.pop(key, None)
 
     def _leave(
-        self, job: _Job[T], future: "asyncio.Future[T | None]", timer: asyncio.TimerHandle
+        self, job: _Job[T], future: asyncio.Future[T | None], timer: asyncio.TimerHandle
     ) -> None:
         timer.cancel()
         del job.waiters[future]
@@ -242,7 +242,7 @@ def _size(answer: Measured) -> int:
     return answer.nbytes + _ENTRY_BYTES
 
 
-def _resolve(future: "asyncio.Future[T | None]", outcome: T | Exception | None) -> None:
+def _resolve[T: Measured](future: asyncio.Future[T | None], outcome: T | Exception | None) -> None:
     if future.done():
         return
     if isinstance(outcome, Exception):

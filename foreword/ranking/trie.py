@@ -49,6 +49,6 @@ class Trie:
         return self.letters.find(letter, self.first_child[node], self.first_child[node + 1])
 
 
-def _to_array(numbers: NDArray[np.integer]) -> "array[int]":
+def _to_array(numbers: NDArray[np.integer]) -> array[int]:
     """Python reads one number from an array several times as fast as from NumPy's."""
     return array("I", numbers.astype(np.uint32).tobytes())

@@ -9,7 +9,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-def weakly(method: Callable[[Key], Value]) -> Callable[[Key], Value]:
+def weakly[Key, Value](method: Callable[[Key], Value]) -> Callable[[Key], Value]:
     """The same bound method, except that it does not keep its owner alive."""
     bound = cast(MethodType, method)
     function, owner = bound.__func__, weakref.ref(bound.__self__)

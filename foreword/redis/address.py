@@ -36,7 +36,7 @@ class Address:
     tls_options: dict[str, str] | None = None
 
     @classmethod
-    def parse(cls, url: str) -> "Address":
+    def parse(cls, url: str) -> Address:
         malformed = ForewordError(
             "A Redis URL looks like redis://[USER:PASSWORD@]HOST[:PORT][/DB], rediss://... for TLS "
             "or unix:///PATH. Percent-encode any / ? # or @ in a password."
@@ -80,7 +80,7 @@ class Address:
         return value.lower() not in ("0", "false", "no")
 
     @cached_property
-    def tls(self) -> "SSLContext | None":
+    def tls(self) -> SSLContext | None:
         if (options := self.tls_options) is None:
             return None
         import ssl

@@ -16,7 +16,7 @@ class Topology(NamedTuple):
     is_cluster: bool
 
     @classmethod
-    def read(cls, cluster_slots: Any, asked: Node) -> "Topology":
+    def read(cls, cluster_slots: Any, asked: Node) -> Topology:
         """From the reply to CLUSTER SLOTS, which a lone Redis refuses."""
         owners, nodes = [asked] * SLOTS, {asked: None}
         if isinstance(cluster_slots, ReplyError):
@@ -34,7 +34,7 @@ class Redirection(NamedTuple):
     lasting: bool  # MOVED. An ASK holds for one command, which must follow ASKING.
 
     @classmethod
-    def read(cls, error: ReplyError, asked: Node) -> "Redirection | None":
+    def read(cls, error: ReplyError, asked: Node) -> Redirection | None:
         match str(error).split():
             case [("MOVED" | "ASK") as kind, slot, endpoint]:
                 host, _, port = endpoint.rpartition(":")

@@ -68,7 +68,7 @@ class Record:
         return json.dumps({"format": FORMAT, **asdict(self)}).encode()
 
     @classmethod
-    def decode(cls, name: str, stored: bytes | None) -> "Record":
+    def decode(cls, name: str, stored: bytes | None) -> Record:
         if stored is None:
             return cls()
         try:

@@ -103,7 +103,7 @@ class Link(asyncio.Protocol):
                     exchange.unanswered -= 1
                     if not exchange.unanswered and not exchange.future.done():
                         exchange.future.set_result(exchange.replies)
-        except (ProtocolError, IndexError):  # Not Redis, or a reply that nothing asked for.
+        except ProtocolError, IndexError:  # Not Redis, or a reply that nothing asked for.
             self._lost.set()
             self._fail_pending()
         else:
@@ -158,7 +158,7 @@ class Link(asyncio.Protocol):
                 self.settled.set()
                 self._flush()
                 await self._lost.wait()
-            except (OSError, UnavailableError):
+            except OSError, UnavailableError:
                 self.up = False
                 self.settled.set()
             finally:

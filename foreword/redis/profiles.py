@@ -93,7 +93,7 @@ class ProfileStore:
             return await self._client.execute_command(*words)
         except OutOfMemoryError:
             raise OverloadedError("Redis is out of memory, so nothing was learned.") from None
-        except (RedisError, RedisClusterException, OSError):
+        except RedisError, RedisClusterException, OSError:
             # Its message may quote the command, and so the text.
             raise UnavailableError("Redis did not confirm the change; try again.") from None
 

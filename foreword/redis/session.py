@@ -116,7 +116,7 @@ class Session:
     def _topology_from(self, node: Node) -> Topology:
         return Topology.read(self.ask(node, "CLUSTER", "SLOTS"), node)
 
-    def _connection(self, node: Node) -> "_Connection":
+    def _connection(self, node: Node) -> _Connection:
         if node not in self._connections:
             self._connections[node] = connection = _Connection(self.address, node, self._timeout)
             for packed in self.address.greeting:

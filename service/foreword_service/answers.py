@@ -31,7 +31,7 @@ _PLAIN_FIELDS = {"text", "sequence", "max_suggestions", "model"}
 
 class Answerer:
     def __init__(
-        self, catalog: Catalog, profiles: Profiles | None = None, neural: "Neural | None" = None
+        self, catalog: Catalog, profiles: Profiles | None = None, neural: Neural | None = None
     ) -> None:
         self.catalog = catalog
         self.lockstep = Lockstep()
@@ -144,7 +144,7 @@ class Answerer:
         options: Options,
         served: Served,
         profile: Profile | None,
-        neural: "Neural | None",
+        neural: Neural | None,
         bar: Bar,
         keys: list[str],
         reply: pb.PredictResponse,
@@ -173,7 +173,7 @@ class Answerer:
                 reply.look_ahead.append(foreseen)
 
     @staticmethod
-    async def _prepare(neural: "Neural", served: Served, replying_to: str, text: str) -> None:
+    async def _prepare(neural: Neural, served: Served, replying_to: str, text: str) -> None:
         """Starts the pass for a text that is likely to be sent next, and does not wait for it."""
         cursor = served.ranker.read(text)
         await _fetch(served, [cursor.context])

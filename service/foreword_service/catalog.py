@@ -21,7 +21,7 @@ class Served(NamedTuple):
     store: Store
 
     @classmethod
-    def prepare(cls, store: Store, policy: Policy) -> "Served":
+    def prepare(cls, store: Store, policy: Policy) -> Served:
         model = NgramModel(store.header)
         ranker = Ranker(model, policy)
         # Indexes that are made on first use would otherwise hold up the first typists.
@@ -37,7 +37,7 @@ class Catalog:
         self.models: dict[str, Served] = {}
 
     @classmethod
-    def from_files(cls, files: Mapping[str, Path], policy: Policy) -> "Catalog":
+    def from_files(cls, files: Mapping[str, Path], policy: Policy) -> Catalog:
         catalog = cls()
         for name, path in files.items():
             catalog._serve(name, Served.prepare(ModelFile(path), policy))

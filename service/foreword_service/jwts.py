@@ -59,7 +59,7 @@ def _read_key(path: Path) -> tuple[Any, list[str]]:
         return content, ["HS256", "HS384", "HS512"]
     try:
         key = load_pem_public_key(content)
-    except (ValueError, UnsupportedAlgorithm):
+    except ValueError, UnsupportedAlgorithm:
         raise unusable from None
     for kind, algorithms in _ALGORITHMS:
         if isinstance(key, kind):

@@ -19,7 +19,7 @@ _Job = tuple[Coroutine[Any, None, Any], asyncio.Future[Any]]
 
 
 @types.coroutine
-def in_step() -> Generator[None, None, None]:
+def in_step() -> Generator[None]:
     """Lets the others catch up. In an ordinary task, it is `asyncio.sleep(0)`."""
     yield
 

@@ -57,7 +57,7 @@ class RedisCatalog(Catalog):
         self._follower = asyncio.create_task(self._follow())
 
     @cached_property
-    def client(self) -> "Redis | RedisCluster":
+    def client(self) -> Redis | RedisCluster:
         """A general client for the same Redis."""
         from foreword.redis.client import general_client
 

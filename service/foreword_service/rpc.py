@@ -141,7 +141,7 @@ class Predictor:
         return reply.SerializeToString(), len(reply.look_ahead) if request.look_ahead else 0
 
 
-def _parse(kind: type[Request], data: bytes) -> Request:
+def _parse[Request: Message](kind: type[Request], data: bytes) -> Request:
     try:
         return kind.FromString(data)
     except DecodeError:

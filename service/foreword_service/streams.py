@@ -1,7 +1,7 @@
 """The open Predict streams, and the reasons for which the server ends one."""
 
 import time
-from typing import Any, TypeAlias
+from typing import Any
 
 import grpc
 from grpc import StatusCode
@@ -12,7 +12,7 @@ from foreword_service.background import in_background
 from foreword_service.metrics import Metrics
 from foreword_service.settings import Limits
 
-Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
+type Context = "grpc.aio.ServicerContext[Any, Any]"
 
 _DISPLACEABLE_SECONDS = 2
 _ENDINGS = {

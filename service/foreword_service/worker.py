@@ -97,7 +97,7 @@ class _Worker:
         )
         return Profiles(store, self._plan.bulletin)
 
-    def _open_neural(self) -> "Neural | None":
+    def _open_neural(self) -> Neural | None:
         settings = self._plan.settings
         if not settings.neural:
             return None
@@ -153,7 +153,7 @@ class _Worker:
             monitor = create_monitor(self._guard, self._catalog, self._is_ready)
             await self._serve_app(monitor, listeners["metrics"])
 
-    async def _serve_app(self, app: "Application", listener: Listener) -> None:
+    async def _serve_app(self, app: Application, listener: Listener) -> None:
         from aiohttp.web import AppRunner, SockSite
 
         runner = AppRunner(app, access_log=None, shutdown_timeout=GRACE_SECONDS / 2)

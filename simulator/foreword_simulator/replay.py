@@ -35,7 +35,7 @@ class Replay:
     setup: Setup
     transcripts: list[Transcript] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
-    waits_ms: "array[float]" = field(default_factory=lambda: array("d"))
+    waits_ms: array[float] = field(default_factory=lambda: array("d"))
     wrong_bars: int = 0
     reply_bytes: int = 0
     model_versions: set[str] = field(default_factory=set)

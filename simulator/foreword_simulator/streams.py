@@ -40,7 +40,7 @@ class Percentiles:
 
 @dataclass
 class Tally:
-    latencies_ms: "array[float]" = field(default_factory=lambda: array("d"))
+    latencies_ms: array[float] = field(default_factory=lambda: array("d"))
     neural: int = 0
     degraded: int = 0
     errors: int = 0

@@ -195,4 +195,4 @@ class _Typist:
         text = self._true(end)
         if not self._slips:
             return text
-        return "".join(map(self._slips.get, range(end - len(text), end), text))
+        return "".join(map(self._slips.get, range(end - len(text), end), text, strict=True))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from foreword.redis.session import Session
 
 
-def _connect(url: str) -> "Session":
+def _connect(url: str) -> Session:
     from foreword.redis.address import Address
     from foreword.redis.session import Session
 

@@ -29,7 +29,7 @@ class _Number(click.FloatRange):
         return number
 
 
-def _option(name: str, kind: "click.ParamType[Any]", text: str, **more: Any) -> Callable[..., Any]:
+def _option(name: str, kind: click.ParamType[Any], text: str, **more: Any) -> Callable[..., Any]:
     return click.option(name, type=kind, help=text, **more)
 
 
@@ -60,7 +60,7 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 @_option("--hold-p99", _Number(0, 10_000, min_open=True), "Find the highest load that holds "
          "this p99, in ms, starting from --typists.")  # fmt: skip
 @_option("--seconds", _Number(0.1, 86_400), "How long each load lasts.", default=10)
-def command(files: Sequence[Path], connection: "Connection", **flags: Any) -> None:
+def command(files: Sequence[Path], connection: Connection, **flags: Any) -> None:
     """Replay messages, and measure the keys saved and the wait.
 
     FILES hold a message a line. Without any, some sample sentences are used.
@@ -82,7 +82,7 @@ def command(files: Sequence[Path], connection: "Connection", **flags: Any) -> No
             raise click.ClickException(failed)
 
 
-def _check(connection: "Connection", loading: bool, flags: dict[str, Any]) -> None:
+def _check(connection: Connection, loading: bool, flags: dict[str, Any]) -> None:
     """Refuses what would be ignored, or would fail only after a long run."""
     context = click.get_current_context()
     if flags["model_file"] and "target" in connection:
@@ -111,8 +111,8 @@ def _dashed(name: str) -> str:
 
 
 def _models(
-    connection: "Connection", model_files: Sequence[Path], others: Sequence[str]
-) -> Generator[tuple[str, "Connection"], None, None]:
+    connection: Connection, model_files: Sequence[Path], others: Sequence[str]
+) -> Generator[tuple[str, Connection]]:
     """Each model's name and connection. A private server lasts until the next is asked for."""
     if "target" in connection:
         for name in (connection.get("model", "default"), *others):
@@ -129,8 +129,8 @@ def _models(
 
 def _replay(
     files: Sequence[Path],
-    models: Iterator[tuple[str, "Connection"]],
-    options: "Options",
+    models: Iterator[tuple[str, Connection]],
+    options: Options,
     flags: dict[str, Any],
 ) -> tuple[list[dict[str, Any]], str]:
     from foreword_simulator import study, tables
@@ -147,7 +147,7 @@ def _replay(
     histories = read_histories(files) if flags["learn"] else []
     messages = [] if histories else read_messages(files)
 
-    async def examine(name: str, connection: "Connection") -> study.Study:
+    async def examine(name: str, connection: Connection) -> study.Study:
         found = await (
             study.study_learning(name, connection, histories, flags["score_last"], setup)
             if histories
@@ -171,8 +171,8 @@ def _replay(
 
 def _load(
     files: Sequence[Path],
-    models: Iterator[tuple[str, "Connection"]],
-    options: "Options",
+    models: Iterator[tuple[str, Connection]],
+    options: Options,
     flags: dict[str, Any],
 ) -> tuple[list[dict[str, Any]], str]:
     from foreword_simulator.capacity import find_capacity

@@ -29,7 +29,7 @@ class _Dialect:
     escape: str | None = None
     padded: bool = True
 
-    def reader(self, lines: Iterable[str]) -> "Reader":
+    def reader(self, lines: Iterable[str]) -> Reader:
         return csv.reader(
             lines,
             delimiter=self.delimiter,

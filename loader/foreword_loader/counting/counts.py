@@ -93,7 +93,7 @@ def _count_shard(
         sizes = runs.context_starts.take(alive + 1) - firsts
         contexts = records.take(runs.records.take(runs.starts.take(firsts)), axis=0)[:, -n:-1]
         lengths = lengths.take(alive)
-        singles = sizes - lengths
+        singles: Ints | Floats = sizes - lengths
         if weight is not None:
             singles = run_sums(weight * ~listed, runs.context_starts).take(alive)
 

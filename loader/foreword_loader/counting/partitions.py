@@ -89,7 +89,7 @@ def _plan(counts: Ints) -> tuple[list[range], Ints, Ints]:
     opens[1:] = alone[1:] | alone[:-1] | (filled[1:] != filled[:-1])
     stops = np.cumsum(shards * opens)
     first_shard = stops - shards
-    partitions = list(map(range, first_shard[opens].tolist(), stops[opens].tolist()))
+    partitions = list(map(range, first_shard[opens].tolist(), stops[opens].tolist(), strict=True))
     return partitions, first_shard.astype(np.uint32), shards.astype(np.uint32)
 
 

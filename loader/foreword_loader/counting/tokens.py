@@ -34,7 +34,9 @@ class TokenisedCorpus:
 
     def stream(self, block: Block, numbers: Ints) -> Ints:
         """A block's tokens, given a number for each row of `pieces`."""
-        return numbers.take(self.scratch.get(block.pieces)).take(self.scratch.get(block.stream))
+        pieces: Ints = numbers.take(self.scratch.get(block.pieces))
+        stream: Ints = pieces.take(self.scratch.get(block.stream))
+        return stream
 
 
 def tokenise(

@@ -35,7 +35,7 @@ class Order:
     contexts: Ints  # A tally of their contexts, by the count of each one's commonest n-gram.
     top: dict[int, Ints]  # A row for each n-gram: its count, then its tokens.
 
-    def __add__(self, other: "Order") -> "Order":
+    def __add__(self, other: Order) -> Order:
         return Order(
             {trait: tally + other.tallies[trait] for trait, tally in self.tallies.items()},
             {trait: sum_ + other.occurrences[trait] for trait, sum_ in self.occurrences.items()},

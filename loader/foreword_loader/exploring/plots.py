@@ -42,7 +42,7 @@ def draw_histogram(found: Frequencies, axes: Axes) -> None:
     words = [band.words for band in found.histogram]
     axes.bar(least * 1.04, words, least * 0.88, align="edge")
     axes.set(xlabel="Times seen", ylabel="Distinct words")
-    _logarithmic(axes, "x", 1, least[-1] * 2)
+    _logarithmic(axes, "x", 1, int(least[-1]) * 2)
     _logarithmic(axes, "y", 0.6, max(words) * 1.5)
 
 

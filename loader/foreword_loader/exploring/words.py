@@ -85,7 +85,7 @@ def frequencies(counts: Ints) -> Frequencies:
     ranks = np.unique(np.geomspace(1, len(counts), _CURVE_POINTS).round().astype(int)).tolist()
     return Frequencies(
         [Band(2**power, 2 ** (power + 1) - 1, words) for power, words in enumerate(bands)],
-        list(map(Quantile, _QUANTILES, quantiles)),
+        list(map(Quantile, _QUANTILES, quantiles, strict=True)),
         [Rank(rank, int(counts[rank - 1]), int(covered[rank - 1]) / total) for rank in ranks],
         [
             Coverage(percentage / 100, int((covered * 100).searchsorted(percentage * total)) + 1)

@@ -42,7 +42,7 @@ class KneserNey:
 
     def estimate(self, counts: list[Counts]) -> list[Level]:
         levels = []
-        below = self.unigrams.astype(np.float32)
+        below: Floats = self.unigrams.astype(np.float32)
         for level, discounts in zip(counts, self._discounts, strict=True):
             starts = starts_of(level.lengths)
             mass, taken = _discounted(level.adjusted, level.weight, discounts)
@@ -65,7 +65,7 @@ class StupidBackoff:
 
     def estimate(self, counts: list[Counts]) -> list[Level]:
         levels = []
-        below = self.unigrams.astype(np.float32)
+        below: Floats = self.unigrams.astype(np.float32)
         for level in counts:
             count = _weighted(level.count, level.weight)
             total = run_sums(count, starts_of(level.lengths)) + level.singles

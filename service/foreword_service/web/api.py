@@ -78,5 +78,5 @@ async def _body(request: web.Request) -> bytes:
         raise OverloadedError(_TOO_LARGE) from None
     except TimeoutError:
         raise InvalidRequestError(f"The body did not arrive within {BODY_SECONDS} s.") from None
-    except (web.RequestPayloadError, HttpProcessingError, OSError):
+    except web.RequestPayloadError, HttpProcessingError, OSError:
         raise InvalidRequestError("The body is cut short, or not in its stated encoding.") from None

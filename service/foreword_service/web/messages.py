@@ -25,7 +25,7 @@ _PLAIN = {
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
-def parse(kind: type[Request], body: bytes) -> Request:
+def parse[Request: Message](kind: type[Request], body: bytes) -> Request:
     """The parsers' own messages quote the input, so none is passed on."""
     request, fields = kind(), _fields(kind.DESCRIPTOR)
     for name, value in _object(body).items():
@@ -40,7 +40,7 @@ def parse(kind: type[Request], body: bytes) -> Request:
                 setattr(request, field.name, value)  # The usual case, and far quicker.
             else:
                 ParseDict({name: value}, request)
-        except (ParseError, ValueError, OverflowError, RecursionError):
+        except ParseError, ValueError, OverflowError, RecursionError:
             raise InvalidRequestError(f"{field.name} must be {_wanted(field)}.") from None
     return request
 
