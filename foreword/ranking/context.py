@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from foreword.decency import BlockList
+from foreword.block_list import BlockList
 from foreword.language import Language
 from foreword.model.distribution import Distribution
 from foreword.model.ngrams import NgramModel

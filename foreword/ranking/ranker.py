@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from foreword.decency import ANY_WORD, BlockList
+from foreword.block_list import ANY_WORD, BlockList
 from foreword.language import get_language
 from foreword.model.distribution import Distribution, Scored
 from foreword.model.ngrams import NgramModel

@@ -8,7 +8,7 @@ import stopwordsiso
 from numpy.typing import NDArray
 from wordcloud import STOPWORDS
 
-from foreword.decency import BlockList
+from foreword.block_list import BlockList
 from foreword.errors import ForewordError
 from foreword.language import Language
 from foreword.text import END, MARKS, NUMBER, PLACEHOLDERS, START, Tokeniser

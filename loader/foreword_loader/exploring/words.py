@@ -7,7 +7,7 @@ import polars as pl
 import regex
 import Stemmer
 
-from foreword.decency import BlockList
+from foreword.block_list import BlockList
 from foreword.language import Language
 from foreword_loader.arrays import Ints
 
@@ -85,7 +85,7 @@ def frequencies(counts: Ints) -> Frequencies:
     ranks = np.unique(np.geomspace(1, len(counts), _CURVE_POINTS).round().astype(int)).tolist()
     return Frequencies(
         [Band(2**power, 2 ** (power + 1) - 1, words) for power, words in enumerate(bands)],
-        list(map(Quantile, _QUANTILES, quantiles, strict=True)),
+        [Quantile(share, int(count)) for share, count in zip(_QUANTILES, quantiles, strict=True)],
         [Rank(rank, int(counts[rank - 1]), int(covered[rank - 1]) / total) for rank in ranks],
         [
             Coverage(percentage / 100, int((covered * 100).searchsorted(percentage * total)) + 1)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foreword import Policy, Predictor
-from foreword.decency import BlockList
+from foreword.block_list import BlockList
 from foreword.errors import InvalidRequestError
 from foreword.language import get_language
 from tests.corpora import Tables, babble, histories

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foreword.decency import BlockList
+from foreword.block_list import BlockList
 from foreword.language import get_language
 
 ENGLISH = BlockList(get_language("en"))
