@@ -8,7 +8,7 @@ import polars as pl
 
 from benchmarks.common import WORK, run, show
 from benchmarks.peers import kenlm, write_tokens
-from foreword_loader.corpus import Selection
+from foreword.corpus import Selection
 from foreword_loader.formats.arpa import read_arpa
 from tests.corpora import Tables
 from tests.servers import FOREWORD

@@ -5,8 +5,8 @@ from itertools import product, repeat
 from multiprocessing import get_context
 
 from benchmarks.common import WORK, messages, replay_in_process, show
+from foreword.corpus import find_files
 from foreword_loader.building import build
-from foreword_loader.corpus import find_sources
 from foreword_loader.modelling.smoothing import SMOOTHINGS
 from foreword_loader.settings import Settings
 
@@ -21,7 +21,7 @@ def path_of(order, smoothing, budget):
 
 
 def build_all(data):
-    sources = find_sources(list(map(str, data.english)))
+    sources = find_files(list(map(str, data.english)))
     for order, budgets in product(ORDERS, TOGETHER):
         models = {
             path_of(order, smoothing, budget): Settings(order, budget * 10**6, smoothing=smoothing)

@@ -13,10 +13,10 @@ import numpy as np
 import polars as pl
 
 from benchmarks.common import WORK, run
+from foreword.corpus import Selection, find_files
 from foreword.language import get_language
 from foreword.text import START, get_tokeniser
 from foreword_loader.building import read_texts
-from foreword_loader.corpus import Selection, find_sources
 from foreword_loader.counting.tokens import tokenise
 from foreword_loader.workshop import Workshop
 
@@ -56,7 +56,7 @@ def kenlm(program):
 def write_tokens(paths, out, selection=None):
     """The tokens that a build counts, a sentence on each line."""
     workshop = Workshop(4 * 10**9, WORK)
-    texts = read_texts(find_sources(list(map(str, paths))), 16 * 10**6, selection or Selection())
+    texts = read_texts(find_files(list(map(str, paths))), 16 * 10**6, selection or Selection())
     with workshop.scratch() as scratch, out.open("wb") as file:
         corpus = tokenise(texts, get_tokeniser(get_language("en")), workshop, scratch)
         # lmplz refuses <unk>, which stands here for the few words that are too long.

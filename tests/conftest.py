@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from foreword import Predictor
+from foreword.corpus import find_files
 from foreword_loader.building import build
-from foreword_loader.corpus import find_sources
 from foreword_loader.settings import Settings
 from foreword_loader.starter import starter_model
 
@@ -43,7 +43,7 @@ def build_model(tmp_path_factory):
     def from_lines(lines, **chosen):
         corpus = folder / f"{next(numbers)}.txt"
         corpus.write_text("\n".join(lines), encoding="utf-8")
-        build(find_sources([str(corpus)]), corpus.with_suffix(".fwd"), Settings(**chosen))
+        build(find_files([str(corpus)]), corpus.with_suffix(".fwd"), Settings(**chosen))
         return corpus.with_suffix(".fwd")
 
     return from_lines

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
+from foreword.corpus import CorpusFile, Selection, read_messages
 from foreword.language import get_language
 from foreword.progress import progress
 from foreword.text import get_tokeniser
-from foreword_loader.corpus import Selection, Source, read_lines
 from foreword_loader.counting.corpus_counts import CorpusCounts, count_corpus
 from foreword_loader.counting.partitions import Records, deal
 from foreword_loader.counting.tokens import tokenise
@@ -25,7 +25,7 @@ _REPEATED_BYTES_PER_TOKEN = 1.8
 
 
 def build(
-    sources: Sequence[Source],
+    sources: Sequence[CorpusFile],
     out: Path,
     settings: Settings,
     selection: Selection | None = None,
@@ -85,7 +85,7 @@ def _sorted_records(
 
 
 def read_texts(
-    sources: Sequence[Source],
+    sources: Sequence[CorpusFile],
     block_bytes: int,
     selection: Selection,
     hold_out: Callable[[pl.Series], None] | None = None,
@@ -104,8 +104,8 @@ def read_texts(
             bar.update(done)
 
         for number, source in enumerate(sources):
-            for lines in read_lines(source, block_bytes=block_bytes, advance=advance):
-                training, held_out = selection.split(lines, line)
+            for lines in read_messages(source, block_bytes=block_bytes, advance=advance):
+                training, held_out = (part["line"] for part in selection.split(lines, line))
                 line += len(lines)
                 if hold_out and len(held_out):
                     hold_out(held_out)

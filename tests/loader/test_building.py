@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from foreword import Predictor
+from foreword.corpus import find_files
 from foreword.errors import ForewordError
 from foreword.model.file import ModelFile
 from foreword_loader import building
-from foreword_loader.corpus import find_sources
 from foreword_loader.counting import partitions
 from foreword_loader.settings import Settings
 from foreword_loader.workshop import Workshop
@@ -126,7 +126,7 @@ def test_a_little_weighted_text_counts_beside_a_large_corpus(tmp_path):
     (tmp_path / "own").write_text("please check the pods")
     leaders = []
     for weight in (1, 3000):
-        sources = find_sources([f"{tmp_path}/general"]) + find_sources(
+        sources = find_files([f"{tmp_path}/general"]) + find_files(
             [f"{tmp_path}/own"], weight=weight
         )
         building.build(sources, tmp_path / "m.fwd", Settings(language="xx"))
@@ -169,6 +169,6 @@ def test_a_failed_build_leaves_the_earlier_file_and_nothing_else(
 
     monkeypatch.setattr(os, call, fail)
     with pytest.raises((ForewordError, type(fault))):
-        building.build(find_sources([f"{tmp_path}/text"]), tmp_path / "m.fwd", Settings())
+        building.build(find_files([f"{tmp_path}/text"]), tmp_path / "m.fwd", Settings())
     assert (tmp_path / "m.fwd").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m.fwd", "text"]

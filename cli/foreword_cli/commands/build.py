@@ -58,14 +58,14 @@ def command(
 
     import polars as pl
 
+    from foreword.corpus import Selection, find_files
     from foreword.files import replacing
     from foreword_loader.building import build
-    from foreword_loader.corpus import Selection, find_sources
 
     sources = [
         source
         for weight, path in (*((1.0, path) for path in corpus), *weighted)
-        for source in find_sources([path], members=member, column=column, weight=weight)
+        for source in find_files([path], members=member, column=column, weight=weight)
     ]
     protect([source.path for source in sources], out, holdout)
     selection = Selection(sample, holdout_share if holdout else 0, seed)

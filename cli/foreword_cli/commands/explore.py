@@ -36,11 +36,11 @@ def command(
     if not as_json:
         out = out or Path(_DEFAULT_OUT)
 
-    from foreword_loader.corpus import Selection, find_sources
+    from foreword.corpus import Selection, find_files
     from foreword_loader.exploring.survey import survey
     from foreword_loader.settings import Settings
 
-    sources = find_sources(corpus, members=member, column=column)
+    sources = find_files(corpus, members=member, column=column)
     protect([source.path for source in sources], out)
     settings = Settings(scratch=scratch or (out.parent if out else None), **options)
     found = survey(sources, settings, Selection(sample, seed=seed))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from foreword.corpus import CorpusFile
 from foreword_loader.arrays import Ints, run_starts
-from foreword_loader.corpus import Source
 from foreword_loader.counting.tokens import TokenisedCorpus
 from foreword_loader.exploring.lexicon import Lexicon
 from foreword_loader.workshop import Workshop
@@ -29,7 +29,7 @@ class FileFigures:
 class Census:
     """Follows the reading, so that it knows which lines of a shared block came from which file."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[CorpusFile]) -> None:
         self.files = [FileFigures(_printable(source.name), source.size) for source in sources]
         self._blocks: list[Counter[int]] = [Counter()]  # How many lines each has of each file.
         self._lengths: Counter[int] = Counter()  # How many lines there are of each length.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from foreword.corpus import CorpusFile, Selection
 from foreword.language import get_language
 from foreword_loader.arrays import Ints
 from foreword_loader.building import read_texts
-from foreword_loader.corpus import Selection, Source
 from foreword_loader.counting.partitions import deal
 from foreword_loader.counting.tokens import tokenise
 from foreword_loader.exploring import words
@@ -77,7 +77,7 @@ class Survey:
 
 
 def survey(
-    sources: Sequence[Source], settings: Settings, selection: Selection | None = None
+    sources: Sequence[CorpusFile], settings: Settings, selection: Selection | None = None
 ) -> Survey:
     """Of the settings, only the order, language, dictionary, memory and scratch folder matter."""
     selection = selection or Selection()

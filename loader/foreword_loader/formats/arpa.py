@@ -12,9 +12,9 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
+from foreword.corpus.blocks import numbered_blocks, refuse_any
 from foreword.errors import ForewordError
 from foreword.reading import name_of, open_bytes
-from foreword_loader.blocks import numbered_blocks, refuse_any
 from foreword_loader.formats.ngrams import MAX_ORDER, Ngrams, NgramTables, word_columns
 
 LOG_ZERO = -99.0

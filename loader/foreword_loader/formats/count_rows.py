@@ -11,9 +11,9 @@ from itertools import chain
 
 import polars as pl
 
+from foreword.corpus.blocks import numbered_blocks, refuse_any
+from foreword.corpus.parquet import is_parquet, scan_parquet
 from foreword.errors import ForewordError
-from foreword_loader.blocks import numbered_blocks, refuse_any
-from foreword_loader.parquet import is_parquet, scan_parquet
 
 _SAMPLE_ROWS = 10_000
 _TITLE_ROWS = 10

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from foreword.corpus.blocks import refuse_any
+from foreword.corpus.paths import files_under
 from foreword.errors import ForewordError
 from foreword.reading import name_of, open_bytes
-from foreword_loader.blocks import refuse_any
 from foreword_loader.formats.count_rows import count_rows, names_words
 from foreword_loader.formats.ngrams import MAX_ORDER, Ngrams, NgramTables, word_columns
-from foreword_loader.paths import files_under
 
 
 def read_counts(paths: Sequence[str | Path]) -> NgramTables:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
+from foreword.corpus.paths import format_suffix
 from foreword.errors import ForewordError
 from foreword.reading import name_of, open_bytes, peek_text
 from foreword_loader.formats import sphinx
 from foreword_loader.formats.arpa import parse_arpa
 from foreword_loader.formats.counts import parse_counts, read_counts
 from foreword_loader.formats.ngrams import NgramTables
-from foreword_loader.paths import format_suffix
 
 _ARPA_HEADING = re.compile(r"(^|[\r\n])[ \t]*\\(data\\|1-grams:)[ \t]*[\r\n]", re.IGNORECASE)
 _KENLM_SIGNATURE = b"mmap lm "

@@ -1,6 +1,6 @@
 import pytest
 
-from foreword_loader.corpus import find_sources
+from foreword.corpus import find_files
 from foreword_loader.exploring.survey import survey
 from foreword_loader.settings import Settings
 
@@ -13,6 +13,6 @@ def explore(tmp_path_factory):
         folder = tmp_path_factory.mktemp("corpus")
         for number, text in enumerate(texts):
             (folder / f"{number:05}.txt").write_bytes(text.encode())
-        return survey(find_sources([str(folder)]), Settings(**chosen))
+        return survey(find_files([str(folder)]), Settings(**chosen))
 
     return from_texts

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from foreword.corpus import find_files
 from foreword.errors import ForewordError
 from foreword.language import get_language
 from foreword.text import END, START, get_tokeniser
 from foreword_loader.building import build
-from foreword_loader.corpus import find_sources
 from foreword_loader.counting import partitions
 from foreword_loader.exploring import ngrams, survey
 from foreword_loader.exploring.cutoffs import CUTOFFS
@@ -180,7 +180,7 @@ def test_the_memory_with_no_cut_off_is_within_a_tenth_of_a_real_model(explore, t
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     lines = (" ".join(chance.choices(words, cum_weights=weights, k=12)) for _ in range(15_000))
     (tmp_path / "corpus.txt").write_text(text := "\n".join(lines))
-    model = build(find_sources([str(tmp_path / "corpus.txt")]), tmp_path / "model", Settings())
+    model = build(find_files([str(tmp_path / "corpus.txt")]), tmp_path / "model", Settings())
     estimate = explore(text).cutoffs[0]
     assert model.whole
     assert estimate.ngrams[1:] == model.description.ngrams[1:]

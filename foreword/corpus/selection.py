@@ -22,7 +22,7 @@ class Selection:
         if not 0 <= self.holdout < 1:
             raise ForewordError(f"the held-out share must be from 0 to below 1, not {self.holdout}")
 
-    def split(self, lines: pl.Series, first_line: int) -> tuple[pl.Series, pl.Series]:
+    def split(self, lines: pl.DataFrame, first_line: int) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The training lines and the held-out lines of a block that starts at line `first_line`."""
         seed = self.seed % 2**64
         if self.sample < 1:
@@ -34,7 +34,7 @@ class Selection:
         if not self.holdout:
             return lines, lines.clear()
         # Chosen by content, so that a message and all its copies fall on the same side.
-        content = _without_case_or_spacing(lines)
+        content = _without_case_or_spacing(lines["line"])
         held_out = (content.hash(seed) < int(self.holdout * 2**64)) & (content != "")
         return lines.filter(~held_out), lines.filter(held_out)
 

@@ -9,15 +9,15 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
+from foreword.corpus.paths import files_under, format_suffix, is_hidden
 from foreword.errors import ForewordError
 from foreword.reading import STDIN, decompressed, name_of, open_bytes
-from foreword_loader.paths import files_under, format_suffix, is_hidden
 
 _TAR_SUFFIXES = {".tar", ".tgz", ".txz", ".tbz2"}
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusFile:
     """A file, a member of a zip, or standard input. A tar, which has no index, is one source."""
 
     name: str
@@ -28,27 +28,32 @@ class Source:
     zip_member: str | None = None
     tar_patterns: tuple[str, ...] = ()
     column: str | None = None
+    source_column: str | None = None
 
 
-def find_sources(
+def find_files(
     paths: Sequence[str],
     *,
     members: Sequence[str] = (),
     column: str | None = None,
+    source_column: str | None = None,
     weight: float = 1.0,
-) -> list[Source]:
+) -> list[CorpusFile]:
     """The sources behind some paths. The glob patterns `members` choose in folders and archives."""
     sources = []
     for path in paths:
         found = list(_sources_at(str(path), members))
         if not found:
             raise ForewordError(_nothing_found(str(path), members))
-        sources += [replace(source, column=column, weight=weight) for source in found]
+        sources += [
+            replace(source, column=column, source_column=source_column, weight=weight)
+            for source in found
+        ]
     return sources
 
 
 def open_streams(
-    source: Source, advance: Callable[[int], None] | None
+    source: CorpusFile, advance: Callable[[int], None] | None
 ) -> Iterator[tuple[str, io.BufferedReader]]:
     """The name and decompressed bytes of each file in a source: one, except in a tar."""
     if source.zip_member is not None:
@@ -61,9 +66,9 @@ def open_streams(
             yield source.name, stream
 
 
-def _sources_at(path: str, patterns: Sequence[str]) -> Iterator[Source]:
+def _sources_at(path: str, patterns: Sequence[str]) -> Iterator[CorpusFile]:
     if path == STDIN:
-        yield Source(name_of(path), None, 1.0, path)
+        yield CorpusFile(name_of(path), None, 1.0, path)
     elif Path(path).is_dir():
         for file in files_under(Path(path)):
             if _is_chosen(file.relative_to(path).as_posix(), patterns):
@@ -74,10 +79,10 @@ def _sources_at(path: str, patterns: Sequence[str]) -> Iterator[Source]:
         yield from _sources_in(Path(path), patterns)
 
 
-def _sources_in(file: Path, patterns: Sequence[str]) -> Iterator[Source]:
+def _sources_in(file: Path, patterns: Sequence[str]) -> Iterator[CorpusFile]:
     if not _is_zip(file):
         size = file.stat().st_size
-        yield Source(
+        yield CorpusFile(
             str(file),
             size if file.is_file() else None,
             1.0,
@@ -88,7 +93,9 @@ def _sources_in(file: Path, patterns: Sequence[str]) -> Iterator[Source]:
     for member in sorted(_open_zip(file).infolist(), key=lambda member: member.filename):
         name = member.filename.replace("\\", "/")  # Some Windows tools write backslashes.
         if not name.endswith("/") and not is_hidden(name) and _is_chosen(name, patterns):
-            yield Source(f"{file}/{name}", member.compress_size, 1.0, str(file), member.filename)
+            yield CorpusFile(
+                f"{file}/{name}", member.compress_size, 1.0, str(file), member.filename
+            )
 
 
 def _is_chosen(name: str, patterns: Sequence[str]) -> bool:
@@ -129,7 +136,7 @@ def _cached_zip(file: Path, _modified: int, _size: int) -> zipfile.ZipFile:
 
 
 def _zip_stream(
-    source: Source, member: str, advance: Callable[[int], None] | None
+    source: CorpusFile, member: str, advance: Callable[[int], None] | None
 ) -> Iterator[tuple[str, io.BufferedReader]]:
     archive = _open_zip(Path(source.path))
     entry = archive.getinfo(member)
@@ -154,7 +161,7 @@ def _zip_stream(
 
 
 def _tar_streams(
-    source: Source, stream: io.BufferedReader
+    source: CorpusFile, stream: io.BufferedReader
 ) -> Iterator[tuple[str, io.BufferedReader]]:
     found = False
     try:

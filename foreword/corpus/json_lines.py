@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TextIO
 
+from foreword.corpus.columns import choose_column, named_column
 from foreword.errors import ForewordError
-from foreword_loader.corpus.columns import choose_column
 
 _SAMPLE_RECORDS = 1000
 
 
-def json_cells(text: TextIO, name: str, column: str | None) -> Iterator[str]:
+def json_cells(
+    text: TextIO, name: str, column: str | None, source_column: str | None
+) -> Iterator[tuple[str, str | None]]:
     """The strings in the text field. A nested field has a dotted name, such as `post.body`."""
     records = _records(text, name)
     head = list(islice(records, _SAMPLE_RECORDS))
@@ -20,12 +22,16 @@ def json_cells(text: TextIO, name: str, column: str | None) -> Iterator[str]:
     names = list(dict.fromkeys(key for _, record in head for key in record))
     samples = [[record.get(key) for _, record in head] for key in names]
     field = names[choose_column(names, samples, column, name)]
+    source_field = (
+        source_column and names[named_column(names, source_column, "--source-column", name)]
+    )
     for number, record in chain(head, records):
+        source = ascii(record.get(source_field, "")).strip("'") if source_field else None
         value = record.get(field)
         for cell in value if isinstance(value, list) else [value]:
             if isinstance(cell, str):
                 # JSON can hold half an emoji, which UTF-8 cannot.
-                yield cell if cell.isascii() else cell.encode(errors="replace").decode()
+                yield cell.encode(errors="replace").decode(), source
             elif isinstance(cell, dict | list):
                 raise ForewordError(
                     f"{name}, line {number}: {field!r} holds records, not text: extract it with jq"

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from foreword.corpus import find_files, read_messages
 from foreword.errors import ForewordError
-from foreword_loader.corpus import find_sources, read_lines
 
 MESSAGES = ["See you at the café, Ann", '"Fine" he said; ok', "null", "two\nlines here"]
 LINES = ["See you at the café, Ann", '"Fine" he said; ok', "null", "two", "lines here"]
@@ -21,11 +21,11 @@ TABLE = pl.DataFrame({"id": [1, 2, 3, 4], "user": ["ann", "bo", "cy", "di"], "bo
 def read(tmp_path):
     def lines(name, data, column=None, block_bytes=16):
         (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        [source] = find_sources([str(tmp_path / name)], column=column)
+        [source] = find_files([str(tmp_path / name)], column=column)
         steps = []
-        blocks = list(read_lines(source, block_bytes=block_bytes, advance=steps.append))
+        blocks = list(read_messages(source, block_bytes=block_bytes, advance=steps.append))
         assert sum(steps) == source.size
-        return [line for block in blocks for line in block]
+        return [line for block in blocks for line in block["line"]]
 
     return lines
 
@@ -139,3 +139,18 @@ def test_names_are_not_taken_for_the_text_when_its_column_is_empty(read):
 
 def test_a_short_first_message_is_no_header_if_its_sender_recurs(read):
     assert read("a.tsv", "ann\tOk then\nann\tSee you soon\n") == ["Ok then", "See you soon"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ndjson", "parquet"])
+def test_each_line_comes_with_its_source(tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    getattr(TABLE.with_columns(user=pl.Series(["ann", "Ann ", "", "di"])), f"write_{suffix}")(path)
+    [file] = find_files([str(path)], source_column="user")
+    assert pl.concat(read_messages(file)).rows() == list(
+        zip(LINES, ["ann", "ann", "", "di", "di"], strict=True)
+    )
+    [file] = find_files([str(path)])
+    assert pl.concat(read_messages(file))["source"].is_null().all()
+    [file] = find_files([str(path)], source_column="agent")
+    with pytest.raises(ForewordError, match="no column 'agent': give --source-column"):
+        list(read_messages(file))

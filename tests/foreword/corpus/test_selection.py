@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from foreword.corpus import Selection
 from foreword.errors import ForewordError
-from foreword_loader.corpus import Selection
 
-LINES = pl.Series([f"message number {n}" for n in range(10_000)])
+LINES = pl.DataFrame({"line": [f"message number {n}" for n in range(10_000)]})
 
 
 def test_by_default_everything_is_for_training():
@@ -38,10 +38,12 @@ def test_the_size_of_blocks_changes_nothing(cut):
 
 
 def test_copies_go_together_whatever_their_case_and_spacing():
-    copies = " " + LINES.str.to_uppercase().str.replace(" ", "\u00a0\t") + "\0"
+    copies = LINES.select(
+        line=" " + pl.col("line").str.to_uppercase().str.replace(" ", "\u00a0\t") + "\0"
+    )
     selection = Selection(holdout=0.3)
     numbers = [
-        selection.split(lines, first)[1].str.extract(r"(\d+)")
+        selection.split(lines, first)[1]["line"].str.extract(r"(\d+)")
         for lines, first in [(LINES, 0), (copies, 777)]
     ]
     assert len(numbers[0]) > 0
@@ -49,7 +51,7 @@ def test_copies_go_together_whatever_their_case_and_spacing():
 
 
 def test_blank_lines_are_never_test_messages():
-    assert Selection(holdout=0.999).split(pl.Series(["", " "]), 0)[1].is_empty()
+    assert Selection(holdout=0.999).split(pl.DataFrame({"line": ["", " "]}), 0)[1].is_empty()
 
 
 @pytest.mark.parametrize("options", [{"sample": 0}, {"sample": float("nan")}, {"holdout": 1}])

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from foreword.corpus import find_files, read_messages
 from foreword.errors import ForewordError
-from foreword_loader.corpus import find_sources, read_lines
 
 FILES = {
     "final/en_US/news.txt": "news",
@@ -38,8 +38,8 @@ def corpus(request, tmp_path):
 
 
 def lines_in(path, **options):
-    sources = find_sources([str(path)], **options)
-    return [line for source in sources for block in read_lines(source) for line in block]
+    sources = find_files([str(path)], **options)
+    return [line for source in sources for block in read_messages(source) for line in block["line"]]
 
 
 def test_files_come_sorted_without_the_hidden_ones(corpus):
@@ -57,9 +57,9 @@ def test_a_pattern_ignores_the_folders_above_the_corpus(corpus):
 
 
 def test_progress_adds_up_to_the_size_on_disk(corpus):
-    for source in find_sources([corpus], weight=3):
+    for source in find_files([corpus], weight=3):
         steps = []
-        list(read_lines(source, advance=steps.append))
+        list(read_messages(source, advance=steps.append))
         assert sum(steps) == source.size
         assert source.weight == 3
 
@@ -79,9 +79,9 @@ def test_a_pattern_that_matches_nothing_shows_what_there_is(tmp_path):
 
 def test_an_empty_folder_and_a_missing_file_are_errors(tmp_path):
     with pytest.raises(ForewordError, match="holds no files"):
-        find_sources([str(tmp_path)])
+        find_files([str(tmp_path)])
     with pytest.raises(FileNotFoundError):
-        find_sources([str(tmp_path / "missing.txt")])
+        find_files([str(tmp_path / "missing.txt")])
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar"])

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING, TextIO
 
+from foreword.corpus.columns import choose_column, find_name, named_column
 from foreword.errors import ForewordError
-from foreword_loader.corpus.columns import choose_column, find_name
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -47,14 +47,16 @@ _DIALECTS = [
 ]
 
 
-def delimited_cells(text: TextIO, name: str, column: str | None) -> Iterator[str]:
+def delimited_cells(
+    text: TextIO, name: str, column: str | None, source_column: str | None
+) -> Iterator[tuple[str, str | None]]:
     """The cells of the text column, below the header if there is one."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     head = text.readlines(_SAMPLE_CHARACTERS)
     dialect, sample, width = _sniff(head)
     if not sample:
         return
-    header_at = _find_header(sample, width, column)
+    header_at = _find_header(sample, width, column or source_column)
     start = 0 if header_at is None else header_at + 1
     names = [str(n + 1) for n in range(width)] if header_at is None else sample[header_at]
     width = len(names)
@@ -64,6 +66,7 @@ def delimited_cells(text: TextIO, name: str, column: str | None) -> Iterator[str
     if column is None and not any(columns):
         return
     position = choose_column(names, columns, column, name) if column or width > 1 else 0
+    source = named_column(names, source_column, "--source-column", name) if source_column else None
 
     reader = dialect.reader(chain(head, text))
     last_line = 0
@@ -74,7 +77,7 @@ def delimited_cells(text: TextIO, name: str, column: str | None) -> Iterator[str
                     raise csv.Error(f"{len(row)} cells where {width} were expected")
                 row = [dialect.delimiter.join(row)]
             if position < len(row) and row != names:  # Files joined with `cat` repeat the header.
-                yield row[position]
+                yield row[position], None if source is None else "".join(row[source : source + 1])
             last_line = reader.line_num
     except csv.Error as error:
         raise ForewordError(

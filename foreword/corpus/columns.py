@@ -15,13 +15,8 @@ def choose_column(
     names: Sequence[str], samples: Sequence[Sequence[object]], wanted: str | None, file: str
 ) -> int:
     """The position of the column `wanted`, by name or number, or else of the only text column."""
-    listing = ", ".join(" ".join(name.split())[:40] for name in names[:30])
     if wanted is not None:
-        if (position := find_name(names, wanted)) is not None:
-            return position
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-            return int(wanted) - 1
-        raise ForewordError(f"{file} has no column {wanted!r}: give --column one of {listing}")
+        return named_column(names, wanted, "--column", file)
     texts = [[cell for cell in sample if isinstance(cell, str) and cell] for sample in samples]
     prose = [at for at, cells in enumerate(texts) if 3 * sum(map(_is_prose, cells)) > len(cells)]
     # With no prose in sight, a column that is empty so far may be the one.
@@ -29,8 +24,23 @@ def choose_column(
     empty = [at for at, sample in enumerate(samples) if names[at] and all(map(_is_blank, sample))]
     found = prose or lettered + empty
     if len(found) != 1:
-        raise ForewordError(f"{file} has the columns {listing}: choose the text with --column")
+        raise ForewordError(
+            f"{file} has the columns {_listing(names)}: choose the text with --column"
+        )
     return found[0]
+
+
+def named_column(names: Sequence[str], wanted: str, option: str, file: str) -> int:
+    """The position of the column that `option` gives by name or number."""
+    if (position := find_name(names, wanted)) is not None:
+        return position
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise ForewordError(f"{file} has no column {wanted!r}: give {option} one of {_listing(names)}")
+
+
+def _listing(names: Sequence[str]) -> str:
+    return ", ".join(" ".join(name.split())[:40] for name in names[:30])
 
 
 def find_name(names: Sequence[str], wanted: str) -> int | None:
