@@ -21,6 +21,18 @@ class UnavailableError(ForewordError):
     """Redis or the service cannot be reached now; the same call may work later."""
 
 
+class OverloadedError(UnavailableError):
+    """The service is at one of its limits of size, number or rate."""
+
+
+class AccessDeniedError(ForewordError):
+    """The token is missing, wrong or expired."""
+
+
+class UnsupportedError(ForewordError):
+    """The service is not set up for this call, such as Learn without Redis."""
+
+
 def require_list(name: str, words: object) -> None:
     """A string would pass for a list of its letters."""
     if isinstance(words, str):

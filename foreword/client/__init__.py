@@ -3,14 +3,9 @@
 from foreword.client.aio import AsyncClient, AsyncStream
 from foreword.client.base import DEFAULT_TARGET, Connection
 from foreword.client.blocking import Client, Stream
-from foreword.client.errors import (
-    AccessDeniedError,
-    OverloadedError,
-    ServiceError,
-    UnreachableError,
-    UnsupportedError,
-)
+from foreword.client.errors import ServiceError, UnreachableError
 from foreword.client.requests import CONTEXT_LIMIT, Options, foreseen_bars
+from foreword.errors import AccessDeniedError, OverloadedError, UnsupportedError
 
 __all__ = [
     "CONTEXT_LIMIT",

@@ -5,24 +5,20 @@ from contextlib import contextmanager
 
 import grpc
 
-from foreword.errors import ForewordError, InvalidRequestError, UnavailableError, UnknownModelError
+from foreword.errors import (
+    AccessDeniedError,
+    ForewordError,
+    InvalidRequestError,
+    OverloadedError,
+    UnavailableError,
+    UnknownModelError,
+    UnsupportedError,
+)
 from foreword.v1.predictor_pb2 import Error
 
 
 class UnreachableError(UnavailableError):
     """No replica answered in time."""
-
-
-class OverloadedError(UnavailableError):
-    """The service is at one of its limits of size, number or rate."""
-
-
-class AccessDeniedError(ForewordError):
-    """The token is missing, wrong or expired."""
-
-
-class UnsupportedError(ForewordError):
-    """The service is not set up for this call, such as Learn without Redis."""
 
 
 class ServiceError(ForewordError):

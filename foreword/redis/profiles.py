@@ -11,8 +11,7 @@ from typing import Any
 from redis.asyncio import Redis, RedisCluster
 from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
 
-from foreword.client.errors import OverloadedError
-from foreword.errors import DamagedModelError, UnavailableError
+from foreword.errors import DamagedModelError, OverloadedError, UnavailableError
 from foreword.redis.commands import command
 from foreword.redis.router import Router
 

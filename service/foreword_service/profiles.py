@@ -32,7 +32,7 @@ def profile_name(key: str) -> str:
     return sha256(key.encode()).hexdigest()
 
 
-class Bulletin:
+class ProfileChanges:
     """Memory that a replica's workers share, so each sees another's Learn or Forget at once."""
 
     _SLOTS = 1 << 14
@@ -57,21 +57,21 @@ class _Held:
 
 
 class Profiles:
-    def __init__(self, store: ProfileStore, bulletin: Bulletin) -> None:
+    def __init__(self, store: ProfileStore, changes: ProfileChanges) -> None:
         self._store = store
-        self._bulletin = bulletin
+        self._changes = changes
         self._held: LRUCache[str, _Held] = LRUCache(_CACHE_BYTES, lambda held: held.profile.nbytes)
 
     def fresh(self, name: str) -> Profile | None:
         """The profile, if it can be used without asking Redis."""
         held = self._held.get(name)
         if held and monotonic() - held.checked_at < _FRESH_SECONDS:
-            return held.profile if held.mark == self._bulletin.mark(name) else None
+            return held.profile if held.mark == self._changes.mark(name) else None
         return None
 
     async def get(self, name: str) -> tuple[Profile | None, bool]:
         """The profile, and whether Redis vouched for it."""
-        held, mark, asked_at = self._held.get(name), self._bulletin.mark(name), monotonic()
+        held, mark, asked_at = self._held.get(name), self._changes.mark(name), monotonic()
         if held and held.mark != mark:
             held = None  # It may hold what has just been forgotten.
         try:
@@ -123,4 +123,4 @@ class Profiles:
 
     def _changed(self, name: str) -> None:
         self._held.pop(name, None)
-        self._bulletin.post(name)
+        self._changes.post(name)

@@ -4,9 +4,16 @@ from typing import NamedTuple
 
 from grpc import StatusCode
 
-from foreword.client.errors import AccessDeniedError, OverloadedError, UnsupportedError
-from foreword.errors import ForewordError, InvalidRequestError, UnavailableError, UnknownModelError
-from foreword_service.logs import log
+from foreword.errors import (
+    AccessDeniedError,
+    ForewordError,
+    InvalidRequestError,
+    OverloadedError,
+    UnavailableError,
+    UnknownModelError,
+    UnsupportedError,
+)
+from foreword_service.telemetry.logs import log
 
 # The first that fits is taken. The HTTP statuses are those of google/rpc/code.proto.
 STATUSES: list[tuple[type[Exception], StatusCode, int]] = [

@@ -5,7 +5,7 @@ import pytest
 from foreword import Client
 from foreword.errors import ForewordError
 from foreword_cli.commands.serve import command
-from foreword_service import server
+from foreword_service.process import server
 from foreword_service.settings import Settings
 from tests.servers import run_foreword
 

@@ -14,7 +14,7 @@ import pytest
 import trustme
 
 from foreword import Client
-from foreword.client.errors import AccessDeniedError
+from foreword.errors import AccessDeniedError
 from tests.servers import Process, environment, free_port
 
 pytestmark = [

@@ -8,7 +8,7 @@ import pytest
 
 from foreword import Client, Policy, Predictor
 from foreword.redis.layout import RECORDS
-from foreword_service.redis_catalog import RedisCatalog
+from foreword_service.models.redis_catalog import RedisCatalog
 from tests.servers import eventually, run_foreword
 from tests.wire import RawStream, channel_to, is_serving, typing
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from foreword_service.garbage import free_gradually
+from foreword_service.process.garbage import free_gradually
 
 
 async def test_a_model_is_freed_over_many_turns_and_what_it_shares_is_untouched():

@@ -6,10 +6,10 @@ import grpc
 import pytest
 
 from foreword.v1.predictor_pb2 import PredictRequest, PredictResponse
-from foreword_service.callers import MAX_WAITING_CALLS, TURN
-from foreword_service.guard import Guard, RefusedError
+from foreword_service.access.callers import MAX_WAITING_CALLS, TURN
+from foreword_service.access.guard import Guard, RefusedError
+from foreword_service.access.tokens import Grant
 from foreword_service.settings import Limits
-from foreword_service.tokens import Grant
 from tests.servers import eventually
 from tests.wire import RawStream, channel_to, predict_method, typing
 

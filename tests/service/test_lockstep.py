@@ -4,7 +4,7 @@ import weakref
 
 import pytest
 
-from foreword_service.lockstep import Lockstep, in_step
+from foreword_service.answering.lockstep import Lockstep, in_step
 
 
 async def test_jobs_that_start_together_take_each_step_together():

@@ -6,8 +6,8 @@ from foreword.client import foreseen_bars
 from foreword.errors import InvalidRequestError
 from foreword.ranking.types import Policy
 from foreword.v1.predictor_pb2 import PredictRequest
-from foreword_service.answers import Answerer
-from foreword_service.catalog import Catalog
+from foreword_service.answering.answers import Answerer
+from foreword_service.models.catalog import Catalog
 
 BITS = ["How are ", "see u", "Done.", "teh", "Lond", "5", "TH", "didn’", "x " * 260, *" ,-ty"]
 

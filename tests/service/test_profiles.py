@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from foreword.client import Client
-from foreword.client.errors import OverloadedError, UnsupportedError
-from foreword.errors import InvalidRequestError
+from foreword.errors import InvalidRequestError, OverloadedError, UnsupportedError
 from foreword.redis.profiles import MOST_SENTENCES, REGISTER
 from tests.corpora import WORDS
 from tests.servers import RedisServer, Server, eventually

@@ -17,11 +17,10 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
-from foreword.client.errors import AccessDeniedError
-from foreword.errors import ForewordError
+from foreword.errors import AccessDeniedError, ForewordError
 from foreword.v1.predictor_pb2 import ListModelsRequest, PredictRequest
 from foreword.v1.predictor_pb2_grpc import PredictorServiceStub
-from foreword_service.tokens import Tokens
+from foreword_service.access.tokens import Tokens
 from tests.servers import Server
 from tests.wire import RawStream, channel_to, is_serving
 
@@ -155,7 +154,7 @@ def test_an_unusable_token_stops_the_server_rather_than_opening_it(token):
 def test_a_bug_is_logged_by_its_place_and_never_by_its_words(as_json):
     script = f"""
 import logging, sys
-from foreword_service.logs import configure_logs
+from foreword_service.telemetry.logs import configure_logs
 from foreword_service.statuses import status_of
 configure_logs({as_json}, "info")
 def look_up(word): return {{}}[word]

@@ -35,7 +35,7 @@ def command(
         from foreword.ranking.types import Options
         from foreword.v1.predictor_pb2 import PredictResponse
         from foreword_loader.starter import starter_model
-        from foreword_service.replies import fill
+        from foreword_service.answering.replies import fill
 
         predictor = Predictor.open(model_file or starter_model())
         reply = PredictResponse(model_version=predictor.file.version)

@@ -81,8 +81,8 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from foreword.ranking.types import Policy
     from foreword_service.lists import read_shorthand, read_tokens, read_words
-    from foreword_service.logs import configure_logs
-    from foreword_service.server import serve
+    from foreword_service.process.server import serve
+    from foreword_service.telemetry.logs import configure_logs
 
     configure_logs(log_format == "json" if log_format else not sys.stderr.isatty(), log_level)
     take = given.pop

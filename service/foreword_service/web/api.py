@@ -9,11 +9,10 @@ from aiohttp.typedefs import Handler
 from google.protobuf.message import Message
 from grpc import StatusCode
 
-from foreword.client.errors import OverloadedError
-from foreword.errors import InvalidRequestError
+from foreword.errors import InvalidRequestError, OverloadedError
 from foreword.v1 import predictor_pb2 as pb
-from foreword_service.answers import Answerer
-from foreword_service.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.answering.answers import Answerer
 from foreword_service.statuses import Status
 from foreword_service.web.messages import Request, parse, serialise
 

@@ -7,8 +7,8 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 from grpc import StatusCode
 
-from foreword_service.answers import Answerer
-from foreword_service.guard import MAX_REQUEST_BYTES, Guard
+from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard
+from foreword_service.answering.answers import Answerer
 from foreword_service.statuses import Status
 from foreword_service.web.api import api_routes, refusal
 from foreword_service.web.origins import Origins

@@ -6,7 +6,7 @@ from google.protobuf.json_format import ParseDict
 from foreword import Client
 from foreword.errors import ForewordError
 from foreword.v1.predictor_pb2 import PredictResponse
-from foreword_service.guard import MAX_REQUEST_BYTES
+from foreword_service.access.guard import MAX_REQUEST_BYTES
 from foreword_service.web.origins import parse_origin
 from tests.servers import Server
 from tests.service.web.driving import KEY, PARTNER, call

@@ -30,7 +30,7 @@ _CELLS: dict[object, int] = {name: at for at, name in enumerate(_NAMES)}
 _SECONDS = _CELLS["seconds"]
 
 
-class Tally:
+class SharedCounters:
     """Every worker's counts. Make it before they are forked."""
 
     def __init__(self, workers: int = 1) -> None:
@@ -43,9 +43,9 @@ class Tally:
 class Metrics:
     """One worker's counts."""
 
-    def __init__(self, tally: Tally | None = None, worker: int = 0) -> None:
-        self.tally = tally or Tally()
-        self._row = self.tally.cells[worker * len(_CELLS) : (worker + 1) * len(_CELLS)]
+    def __init__(self, counters: SharedCounters | None = None, worker: int = 0) -> None:
+        self.counters = counters or SharedCounters()
+        self._row = self.counters.cells[worker * len(_CELLS) : (worker + 1) * len(_CELLS)]
         self._answered = {method: _CELLS[method, StatusCode.OK] for method in METHODS}
         self._row[_CELLS["starts"]] += 1
         self.streams_open(0)

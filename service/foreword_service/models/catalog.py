@@ -11,7 +11,7 @@ from foreword.model.store import Store
 from foreword.ranking.ranker import Ranker
 from foreword.ranking.types import Policy
 from foreword.v1.predictor_pb2 import ModelInfo
-from foreword_service.logs import log
+from foreword_service.telemetry.logs import log
 
 DEFAULT_MODEL = "default"
 

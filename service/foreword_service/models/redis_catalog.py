@@ -14,10 +14,10 @@ from foreword.redis.layout import Edition, Record, read_records
 from foreword.redis.router import Router
 from foreword.redis.session import Session
 from foreword.redis.store import RedisStore
-from foreword_service.catalog import Catalog, Served
-from foreword_service.garbage import free_gradually
-from foreword_service.logs import log
+from foreword_service.models.catalog import Catalog, Served
+from foreword_service.process.garbage import free_gradually
 from foreword_service.statuses import status_of
+from foreword_service.telemetry.logs import log
 
 if TYPE_CHECKING:
     from redis.asyncio import Redis, RedisCluster

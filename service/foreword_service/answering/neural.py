@@ -15,7 +15,7 @@ from foreword.neural.mixing import Mixed, Mixer
 from foreword.neural.scheduler import Scheduler
 from foreword.ranking.context import TEXT_WINDOW, Cursor
 from foreword.text import MAX_WORD_LENGTH
-from foreword_service.catalog import Served
+from foreword_service.models.catalog import Served
 
 # Guessing at the next word's context is worth a pass only when nobody else needs one.
 _IDLE_SECONDS = 0.12

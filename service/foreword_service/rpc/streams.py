@@ -6,11 +6,10 @@ from typing import Any
 import grpc
 from grpc import StatusCode
 
-from foreword.client.errors import OverloadedError
-from foreword.errors import UnavailableError
+from foreword.errors import OverloadedError, UnavailableError
 from foreword_service.background import in_background
-from foreword_service.metrics import Metrics
 from foreword_service.settings import Limits
+from foreword_service.telemetry.metrics import Metrics
 
 type Context = "grpc.aio.ServicerContext[Any, Any]"
 

@@ -8,11 +8,11 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from foreword.v1.predictor_pb2 import PredictResponse
-from foreword_service.callers import COST_SHIFT, Caller
-from foreword_service.metrics import Metrics
+from foreword_service.access.callers import COST_SHIFT, Caller
+from foreword_service.access.tokens import Grant, Tokens
 from foreword_service.settings import Limits
 from foreword_service.statuses import Status, status_of
-from foreword_service.tokens import Grant, Tokens
+from foreword_service.telemetry.metrics import Metrics
 
 MAX_REQUEST_BYTES = 4 * 2**20
 

@@ -6,14 +6,14 @@ import signal
 from contextlib import suppress
 
 from foreword.errors import ForewordError
-from foreword_service.listeners import Listener, Tls
-from foreword_service.logs import log
-from foreword_service.metrics import Tally
-from foreword_service.profiles import Bulletin
+from foreword_service.access.tokens import Tokens
+from foreword_service.process.listeners import Listener, Tls
+from foreword_service.process.supervisor import supervise
+from foreword_service.process.worker import STOP_SIGNALS, Plan, work
+from foreword_service.profiles import ProfileChanges
 from foreword_service.settings import Settings
-from foreword_service.supervisor import supervise
-from foreword_service.tokens import Tokens
-from foreword_service.worker import STOP_SIGNALS, Plan, work
+from foreword_service.telemetry.logs import log
+from foreword_service.telemetry.metrics import SharedCounters
 
 
 def serve(settings: Settings) -> None:
@@ -63,4 +63,6 @@ def _plan(settings: Settings) -> Plan:
             )
         if not tls:
             log.warning("no TLS here, so end it at a proxy", address=listener.address)
-    return Plan(settings, listeners, tls, tokens, Tally(settings.workers), Bulletin())
+    return Plan(
+        settings, listeners, tls, tokens, SharedCounters(settings.workers), ProfileChanges()
+    )

@@ -9,13 +9,12 @@ from google.protobuf.message import DecodeError, Message
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
-from foreword.client.errors import AccessDeniedError
-from foreword.errors import ForewordError, InvalidRequestError
+from foreword.errors import AccessDeniedError, ForewordError, InvalidRequestError
 from foreword.v1 import predictor_pb2 as pb
-from foreword_service.answers import Answerer
-from foreword_service.callers import COST_SHIFT, Caller
-from foreword_service.guard import MAX_REQUEST_BYTES, Guard, RefusedError
-from foreword_service.streams import Context, Stream, Streams
+from foreword_service.access.callers import COST_SHIFT, Caller
+from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.answering.answers import Answerer
+from foreword_service.rpc.streams import Context, Stream, Streams
 
 SERVICE = "foreword.v1.PredictorService"
 
@@ -38,7 +37,7 @@ SERVER_OPTIONS = [
 Request = TypeVar("Request", bound=Message)
 
 
-class Predictor:
+class PredictorServicer:
     """Requests arrive as bytes, so that one that cannot be parsed does not end its stream."""
 
     def __init__(self, answerer: Answerer, guard: Guard, streams: Streams) -> None:

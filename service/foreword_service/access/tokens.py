@@ -6,8 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from foreword.client.errors import AccessDeniedError
-from foreword.errors import ForewordError
+from foreword.errors import AccessDeniedError, ForewordError
 
 
 class Grant(NamedTuple):
@@ -33,7 +32,7 @@ class Tokens:
         self._digests = {sha256(token.strip().encode()).digest() for token in fixed}
         self._verifier = None
         if jwt_keys:
-            from foreword_service.jwts import Verifier
+            from foreword_service.access.jwts import Verifier
 
             self._verifier = Verifier(jwt_keys, audience)
 

@@ -4,23 +4,22 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from foreword.client.errors import UnsupportedError
-from foreword.errors import InvalidRequestError, UnavailableError
+from foreword.errors import InvalidRequestError, UnavailableError, UnsupportedError
 from foreword.learning.profile import Profile
 from foreword.model.distribution import Distribution
 from foreword.ranking.context import TEXT_WINDOW, Context, Cursor
 from foreword.ranking.ranker import DEFAULTS
 from foreword.ranking.types import Bar, Options
 from foreword.v1 import predictor_pb2 as pb
-from foreword_service import look_ahead
+from foreword_service.answering import look_ahead
+from foreword_service.answering.lockstep import Lockstep, in_step
+from foreword_service.answering.replies import fill
 from foreword_service.background import in_background
-from foreword_service.catalog import DEFAULT_MODEL, Catalog, Served
-from foreword_service.lockstep import Lockstep, in_step
+from foreword_service.models.catalog import DEFAULT_MODEL, Catalog, Served
 from foreword_service.profiles import Profiles, profile_name
-from foreword_service.replies import fill
 
 if TYPE_CHECKING:
-    from foreword_service.neural import Neural
+    from foreword_service.answering.neural import Neural
 
 DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000

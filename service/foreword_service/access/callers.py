@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 
-from foreword.client.errors import OverloadedError
+from foreword.errors import OverloadedError
 
 TURN = 16  # The requests that one caller gets before the others have theirs.
 MAX_WAITING_CALLS = 1000

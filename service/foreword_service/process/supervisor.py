@@ -11,8 +11,8 @@ from multiprocessing.process import BaseProcess
 from structlog.contextvars import bind_contextvars
 
 from foreword.errors import ForewordError
-from foreword_service.logs import log
-from foreword_service.worker import GRACE_SECONDS, STOP_SIGNALS, Plan, work
+from foreword_service.process.worker import GRACE_SECONDS, STOP_SIGNALS, Plan, work
+from foreword_service.telemetry.logs import log
 
 _RETRY_SECONDS = 1
 _KILL_SECONDS = GRACE_SECONDS + 5

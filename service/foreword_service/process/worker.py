@@ -12,25 +12,31 @@ import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from foreword.redis.profiles import ProfileStore
-from foreword_service.answers import Answerer
-from foreword_service.catalog import Catalog
-from foreword_service.event_loop import Loop, wake_without_preempting
-from foreword_service.garbage import collect_forever
-from foreword_service.guard import Guard
-from foreword_service.listeners import Listener, Tls, in_use
-from foreword_service.logs import log
-from foreword_service.metrics import Metrics, Tally
-from foreword_service.profiles import Bulletin, Profiles
-from foreword_service.redis_catalog import RedisCatalog
-from foreword_service.rpc import SERVER_OPTIONS, SERVICE, Health, Predictor, Reflection
+from foreword_service.access.guard import Guard
+from foreword_service.access.tokens import Tokens
+from foreword_service.answering.answers import Answerer
+from foreword_service.models.catalog import Catalog
+from foreword_service.models.redis_catalog import RedisCatalog
+from foreword_service.process.event_loop import Loop, wake_without_preempting
+from foreword_service.process.garbage import collect_forever
+from foreword_service.process.listeners import Listener, Tls, in_use
+from foreword_service.profiles import ProfileChanges, Profiles
+from foreword_service.rpc.servicer import (
+    SERVER_OPTIONS,
+    SERVICE,
+    Health,
+    PredictorServicer,
+    Reflection,
+)
+from foreword_service.rpc.streams import Streams
 from foreword_service.settings import Settings
-from foreword_service.streams import Streams
-from foreword_service.tokens import Tokens
+from foreword_service.telemetry.logs import log
+from foreword_service.telemetry.metrics import Metrics, SharedCounters
 
 if TYPE_CHECKING:
     from aiohttp.web import Application
 
-    from foreword_service.neural import Neural
+    from foreword_service.answering.neural import Neural
 
 GRACE_SECONDS = 2
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
@@ -44,8 +50,8 @@ class Plan:
     listeners: dict[str, Listener]
     tls: Tls | None
     tokens: Tokens
-    tally: Tally
-    bulletin: Bulletin
+    counters: SharedCounters
+    profile_changes: ProfileChanges
 
 
 def work(plan: Plan, number: int, on_ready: Callable[[], None], parent: int | None = None) -> None:
@@ -59,7 +65,7 @@ class _Worker:
     def __init__(self, plan: Plan, number: int, parent: int | None) -> None:
         self._plan = plan
         self._parent = parent
-        self._guard = Guard(plan.tokens, plan.settings.limits, Metrics(plan.tally, number))
+        self._guard = Guard(plan.tokens, plan.settings.limits, Metrics(plan.counters, number))
         self._streams = Streams(plan.settings.limits, self._guard.metrics)
         self._stop = asyncio.Event()
         self._told: dict[str, int] = {}
@@ -95,13 +101,13 @@ class _Worker:
         store = ProfileStore(
             catalog.client, catalog.router, settings.max_profiles, settings.profile_days
         )
-        return Profiles(store, self._plan.bulletin)
+        return Profiles(store, self._plan.profile_changes)
 
     def _open_neural(self) -> Neural | None:
         settings = self._plan.settings
         if not settings.neural:
             return None
-        from foreword_service.neural import Neural
+        from foreword_service.answering.neural import Neural
 
         neural = Neural(settings.neural, settings.neural_language, self._catalog.models.values())
         self._stack.push_async_callback(neural.close)
@@ -118,7 +124,7 @@ class _Worker:
         self._health = Health(self._guard)
         self._health.add_to(server)
         Reflection(self._guard).add_to(server)
-        Predictor(answerer, self._guard, self._streams).add_to(server)
+        PredictorServicer(answerer, self._guard, self._streams).add_to(server)
         await self._tell_health()
         listener.socket.close()
         try:
@@ -148,7 +154,7 @@ class _Worker:
             app = create_app(answerer, self._guard, self._plan.settings.web_origins)
             await self._serve_app(app, listeners["web"])
         if "metrics" in listeners:
-            from foreword_service.monitoring import create_monitor
+            from foreword_service.telemetry.monitoring import create_monitor
 
             monitor = create_monitor(self._guard, self._catalog, self._is_ready)
             await self._serve_app(monitor, listeners["metrics"])

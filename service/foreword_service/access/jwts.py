@@ -9,8 +9,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
-from foreword.client.errors import AccessDeniedError
-from foreword.errors import ForewordError
+from foreword.errors import AccessDeniedError, ForewordError
 from foreword.reading import open_text
 
 _SECRET_BYTES = 32  # RFC 7518, section 3.2.

@@ -14,15 +14,15 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from foreword.client.errors import AccessDeniedError
-from foreword_service.catalog import Catalog
-from foreword_service.guard import Guard
-from foreword_service.metrics import ENDINGS, METHODS, SECONDS, Tally
+from foreword.errors import AccessDeniedError
+from foreword_service.access.guard import Guard
+from foreword_service.models.catalog import Catalog
+from foreword_service.telemetry.metrics import ENDINGS, METHODS, SECONDS, SharedCounters
 
 
 def create_monitor(guard: Guard, catalog: Catalog, is_ready: Callable[[], bool]) -> web.Application:
     registry = CollectorRegistry()
-    registry.register(_Exporter(guard.metrics.tally, catalog))
+    registry.register(_Exporter(guard.metrics.counters, catalog))
 
     async def metrics(request: web.Request) -> web.Response:
         try:
@@ -48,8 +48,8 @@ def create_monitor(guard: Guard, catalog: Catalog, is_ready: Callable[[], bool])
 
 
 class _Exporter(Collector):
-    def __init__(self, tally: Tally, catalog: Catalog) -> None:
-        self._total = tally.total
+    def __init__(self, counters: SharedCounters, catalog: Catalog) -> None:
+        self._total = counters.total
         self._catalog = catalog
 
     def collect(self) -> Iterator[Metric]:

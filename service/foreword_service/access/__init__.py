@@ -1,0 +1,1 @@
+"""Who may call, which models they may use, and how much they may send."""

@@ -1,0 +1,1 @@
+"""From a keystroke's request to its reply."""

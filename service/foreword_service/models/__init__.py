@@ -1,0 +1,1 @@
+"""The models that a worker serves, from files or from Redis."""
