@@ -23,6 +23,7 @@ class BlockList:
         language: Language,
         *,
         allow_swearing: bool = False,
+        allow_body_words: bool = False,
         block: Iterable[str] = (),
         allow: Iterable[str] = (),
     ) -> None:
@@ -35,6 +36,8 @@ class BlockList:
             self._add(source.slurs, source)
             if not allow_swearing:
                 self._add(source.swearing, source)
+            if not (allow_swearing or allow_body_words):
+                self._add(source.body_words, source)
         block = [language.fold(word) for word in block]
         self._add(block, language)
         self._allowed |= harmless.difference(block)

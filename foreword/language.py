@@ -19,6 +19,7 @@ class Language:
 
     code: str
     layout: Sequence[str] = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+    long_press: str = ""
     vowels: str = "aeiou"
     own_letters: str = ""
     spelled_out: Mapping[str, str] = field(default_factory=dict)
@@ -36,6 +37,7 @@ class Language:
     shorthand: Mapping[str, str] = field(default_factory=dict)
     endings: Sequence[str] = ()
     swearing: Sequence[str] = ()
+    body_words: Sequence[str] = ()
     slurs: Sequence[str] = ()
     harmless: Sequence[str] = ()
     phrases: Mapping[str, str] = field(default_factory=dict)
@@ -60,6 +62,11 @@ class Language:
         base = unicodedata.normalize("NFD", letter)[0]
         bare = (base,) if base != letter and letter not in self.own_letters else ()
         return (*bare, self.spelled_out[letter]) if letter in self.spelled_out else bare
+
+    @property
+    def letters(self) -> str:
+        """Every letter of the language, in lower case."""
+        return "".join(self.layout) + self.long_press
 
     @property
     def has_block_list(self) -> bool:

@@ -5,12 +5,21 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from foreword.errors import ForewordError
+from foreword.language import get_language
 from foreword.model.file import FORMAT
 
 _REVISION = 1  # Raise it when the same source would import differently.
 
 
-def starter_model() -> Path:
+def has_starter(code: str) -> bool:
+    return get_language(code).code == "en"
+
+
+def starter_model(code: str = "en") -> Path:
+    """The file of a language's starter, which is made if this is its first use."""
+    if not has_starter(code):
+        raise ForewordError(f"There is no starter model for {code}.")
     path = user_cache_path("foreword") / f"starter-{FORMAT}.{_REVISION}.fwd"
     if not path.exists():
         _import(path)

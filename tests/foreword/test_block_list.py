@@ -52,3 +52,10 @@ def test_a_vocabulary_is_screened_as_its_words_would_be(parts):
 def test_every_word_of_a_large_vocabulary_is_screened():
     words = [f"shit{'x' * (at % 2)}{chr(0x4E00 + at)}" for at in range(12_000)]
     assert ENGLISH.blocked_among(words) == set(words)
+
+
+def test_plain_words_for_the_body_can_be_allowed_alone():
+    medical = BlockList(get_language("en"), allow_body_words=True)
+    assert all(map(ENGLISH.blocks, ["penis", "vagina", "raped"]))
+    assert not any(map(medical.blocks, ["penis", "vagina", "raped"]))
+    assert medical.blocks("shit")
