@@ -18,7 +18,7 @@ from foreword.language import get_language
 from foreword.text import START, get_tokeniser
 from foreword_loader.building import read_texts
 from foreword_loader.counting.tokens import tokenise
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 
 def kenlm(program):
@@ -55,10 +55,10 @@ def kenlm(program):
 
 def write_tokens(paths, out, selection=None):
     """The tokens that a build counts, a sentence on each line."""
-    workshop = Workshop(4 * 10**9, WORK)
+    workspace = Workspace(4 * 10**9, WORK)
     texts = read_texts(find_files(list(map(str, paths))), 16 * 10**6, selection or Selection())
-    with workshop.scratch() as scratch, out.open("wb") as file:
-        corpus = tokenise(texts, get_tokeniser(get_language("en")), workshop, scratch)
+    with workspace.scratch() as scratch, out.open("wb") as file:
+        corpus = tokenise(texts, get_tokeniser(get_language("en")), workspace, scratch)
         # lmplz refuses <unk>, which stands here for the few words that are too long.
         tokens = corpus.pieces["token"].replace({START: "\n", "<unk>": "<long>"})
         for block in corpus.blocks:

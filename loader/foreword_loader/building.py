@@ -17,7 +17,7 @@ from foreword_loader.modelling.fitting import Estimates, Model, fit
 from foreword_loader.modelling.smoothing import SMOOTHINGS
 from foreword_loader.settings import Settings
 from foreword_loader.words.vocabulary import Numbering, choose_vocabulary
-from foreword_loader.workshop import Scratch, Workshop
+from foreword_loader.workspace import Scratch, Workspace
 
 # Bigrams and repeated n-grams take at least about this much Redis for each token of a corpus. Where
 # that fills the budget, longer n-grams seen once have no chance, and need not be listed.
@@ -37,24 +37,24 @@ def build(
     `variants` are more models to write from the same counts and vocabulary, which differ in
     smoothing or have a smaller budget. The last one written is returned.
     """
-    workshop = Workshop(settings.memory, settings.scratch or out.parent)
-    texts = read_texts(sources, workshop.block_bytes, selection or Selection(), hold_out)
-    with workshop.scratch() as record_space, workshop.scratch() as count_space:
-        words, records, tokens = _sorted_records(texts, settings, workshop, record_space)
+    workspace = Workspace(settings.memory, settings.scratch or out.parent)
+    texts = read_texts(sources, workspace.block_bytes, selection or Selection(), hold_out)
+    with workspace.scratch() as record_space, workspace.scratch() as count_space:
+        words, records, tokens = _sorted_records(texts, settings, workspace, record_space)
         list_singles = tokens * _REPEATED_BYTES_PER_TOKEN < settings.budget or settings.order == 2
         count = partial(
             count_corpus,
             records,
             start=words.start,
             size=words.size,
-            workshop=workshop,
+            workspace=workspace,
             scratch=count_space,
         )
         counts = count(list_singles=list_singles)
         for path, chosen in {out: settings, **(variants or {})}.items():
-            model = _model(counts, words, chosen, workshop)
+            model = _model(counts, words, chosen, workspace)
             if model.whole and not list_singles:
-                model = _model(count(list_singles=True), words, chosen, workshop)
+                model = _model(count(list_singles=True), words, chosen, workspace)
             model.write(path)
     return model
 
@@ -62,13 +62,13 @@ def build(
 def _sorted_records(
     texts: Iterator[tuple[pl.Series, float]],
     settings: Settings,
-    workshop: Workshop,
+    workspace: Workspace,
     scratch: Scratch,
 ) -> tuple[Numbering, Records, float]:
     """The vocabulary, the records, and how many tokens there are."""
-    with workshop.scratch() as token_space:
+    with workspace.scratch() as token_space:
         corpus = tokenise(
-            texts, get_tokeniser(get_language(settings.language)), workshop, token_space
+            texts, get_tokeniser(get_language(settings.language)), workspace, token_space
         )
         words = choose_vocabulary(corpus.pieces, settings)
         records = deal(
@@ -78,7 +78,7 @@ def _sorted_records(
             end=words.end,
             size=words.size,
             order=settings.order,
-            workshop=workshop,
+            workspace=workspace,
             scratch=scratch,
         )
     return words, records, float(corpus.pieces["count"].sum())
@@ -122,7 +122,9 @@ def read_texts(
             yield pl.concat(pending), weight
 
 
-def _model(counts: CorpusCounts, words: Numbering, settings: Settings, workshop: Workshop) -> Model:
+def _model(
+    counts: CorpusCounts, words: Numbering, settings: Settings, workspace: Workspace
+) -> Model:
     smoothing = SMOOTHINGS[settings.smoothing](counts.unigrams, counts.tallies, words.start)
     estimates = Estimates(
         smoothing.unigrams,
@@ -130,4 +132,4 @@ def _model(counts: CorpusCounts, words: Numbering, settings: Settings, workshop:
         lambda number: smoothing.estimate(counts.partition(number)),
     )
     description = settings.describe(settings.order, settings.smoothing)
-    return fit(estimates, words.vocabulary, description, settings.budget, workshop)
+    return fit(estimates, words.vocabulary, description, settings.budget, workspace)

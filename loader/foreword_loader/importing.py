@@ -14,7 +14,7 @@ from foreword_loader.modelling.given import from_counts, from_probabilities
 from foreword_loader.modelling.smoothing import SMOOTHINGS
 from foreword_loader.settings import Settings
 from foreword_loader.words.vocabulary import choose_vocabulary
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 
 def import_model(
@@ -49,7 +49,7 @@ def import_model(
         words.vocabulary,
         settings.describe(len(levels) + 1, name),
         settings.budget,
-        Workshop(settings.memory, out.parent),
+        Workspace(settings.memory, out.parent),
     )
     model.write(out)
     return model

@@ -10,7 +10,7 @@ from foreword.errors import ForewordError
 from foreword.language import get_language, language_codes
 from foreword.text import get_tokeniser
 from foreword_loader.counting.tokens import tokenise
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 
 def tokens(text, language="en"):
@@ -86,9 +86,9 @@ LINES = st.lists(st.lists(st.sampled_from(BITS) | ASSIGNED).map("".join), min_si
 @given(LINES, st.sampled_from(language_codes()))
 def test_a_corpus_and_a_keystroke_are_tokenised_alike(tmp_path_factory, lines, language):
     tokeniser = get_tokeniser(get_language(language))
-    workshop = Workshop(10**9, tmp_path_factory.getbasetemp())
-    with workshop.scratch() as scratch:
-        corpus = tokenise([(pl.Series(lines), 1.0)], tokeniser, workshop, scratch)
+    workspace = Workspace(10**9, tmp_path_factory.getbasetemp())
+    with workspace.scratch() as scratch:
+        corpus = tokenise([(pl.Series(lines), 1.0)], tokeniser, workspace, scratch)
         stream = corpus.stream(corpus.blocks[0], np.arange(len(corpus.pieces)))
     expected = [token for line in lines for token, _ in tokeniser.tokens(line + "\n")]
     assert corpus.pieces["token"].gather(stream).to_list() == expected

@@ -11,7 +11,7 @@ from foreword.model.file import ModelFile
 from foreword_loader import building
 from foreword_loader.counting import partitions
 from foreword_loader.settings import Settings
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 from tests.corpora import PlainKneserNey, Tables, babble, histories
 
 LINES = babble(3000)
@@ -68,12 +68,12 @@ def test_singles_are_listed_after_all_if_the_budget_has_room(build_model, monkey
 def test_the_model_does_not_depend_on_blocks_or_threads(build_model, many_shards, monkeypatch):
     usual = build_model(LINES, budget=TIGHT, language="xx")
 
-    class Cramped(Workshop):
+    class Cramped(Workspace):
         def __init__(self, *arguments):
             super().__init__(*arguments)
             self.threads, self.block_bytes = 1, 5000
 
-    monkeypatch.setattr(building, "Workshop", Cramped)
+    monkeypatch.setattr(building, "Workspace", Cramped)
     assert build_model(LINES, budget=TIGHT, language="xx").read_bytes() == usual.read_bytes()
 
 

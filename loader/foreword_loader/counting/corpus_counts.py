@@ -7,7 +7,7 @@ import numpy as np
 from foreword_loader.arrays import Floats, Ints
 from foreword_loader.counting.counts import TALLIED, Counts, count_partition
 from foreword_loader.counting.partitions import Records
-from foreword_loader.workshop import Scratch, Stored, Workshop
+from foreword_loader.workspace import Scratch, Stored, Workspace
 
 
 @dataclass
@@ -39,7 +39,7 @@ def count_corpus(
     start: int,
     size: int,
     list_singles: bool,
-    workshop: Workshop,
+    workspace: Workspace,
     scratch: Scratch,
 ) -> CorpusCounts:
     def work(shards: range) -> tuple[list[list[Stored | None]], Counts, Ints]:
@@ -53,7 +53,7 @@ def count_corpus(
     partitions = []
     count, adjusted, worth = np.zeros((3, size))
     total = np.zeros((records.order - 1, TALLIED + 1), np.int64)
-    for stored, bigrams, tallies in workshop.step("Counting", work, records.partitions):
+    for stored, bigrams, tallies in workspace.step("Counting", work, records.partitions):
         partitions.append(stored)
         total += tallies
         count += np.bincount(bigrams.parent, bigrams.count, size)

@@ -13,7 +13,7 @@ import numpy as np
 
 from foreword_loader.arrays import Floats, Ints, sort
 from foreword_loader.counting.tokens import Block, TokenisedCorpus
-from foreword_loader.workshop import Scratch, Stored, Workshop
+from foreword_loader.workspace import Scratch, Stored, Workspace
 
 # It does not follow the memory limit, so that neither does the model.
 SHARD_RECORDS = 300_000
@@ -48,7 +48,7 @@ def deal(
     end: int,
     size: int,
     order: int,
-    workshop: Workshop,
+    workspace: Workspace,
     scratch: Scratch,
 ) -> Records:
     """`numbers` gives each piece its place in a vocabulary of `size`, with `start` and `end`."""
@@ -76,7 +76,7 @@ def deal(
         predicted[predicted == start] = end
         return scratch.put(records), np.searchsorted(shard, np.arange(total + 1, dtype=shard.dtype))
 
-    blocks = list(workshop.step("Sorting", shard_block, corpus.blocks))
+    blocks = list(workspace.step("Sorting", shard_block, corpus.blocks))
     return Records(order, partitions, scratch, blocks, _relative_weights(corpus.blocks))
 
 

@@ -15,7 +15,7 @@ import polars as pl
 
 from foreword.text import LONGEST_RUN, OVERLONG, STAND_IN, Tokeniser
 from foreword_loader.arrays import Ints, ranges, starts_of
-from foreword_loader.workshop import Scratch, Stored, Workshop
+from foreword_loader.workspace import Scratch, Stored, Workspace
 
 
 class Block(NamedTuple):
@@ -42,7 +42,7 @@ class TokenisedCorpus:
 def tokenise(
     texts: Iterable[tuple[pl.Series, float]],
     tokeniser: Tokeniser,
-    workshop: Workshop,
+    workspace: Workspace,
     scratch: Scratch,
 ) -> TokenisedCorpus:
     """`texts` are blocks of lines, each with its weight. Every line ends with a START token."""
@@ -52,7 +52,7 @@ def tokenise(
     blocks, tables = [], [pl.DataFrame(schema=_SCHEMA)]
     counts = np.zeros((3, 0))
     seen = 0
-    for stream, pieces, uses, weight in workshop.map(partial(_cut, tokeniser, scratch), texts):
+    for stream, pieces, uses, weight in workspace.map(partial(_cut, tokeniser, scratch), texts):
         rows = pieces.cast(keeper.dtype).to_physical().to_numpy()
         new = np.flatnonzero(rows >= seen)
         new = new[np.argsort(rows[new])]

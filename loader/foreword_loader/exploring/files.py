@@ -11,7 +11,7 @@ from foreword.corpus import CorpusFile
 from foreword_loader.arrays import Ints, run_starts
 from foreword_loader.counting.tokens import TokenisedCorpus
 from foreword_loader.exploring.lexicon import Lexicon
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Census:
             yield lines, weight
         _record_lines(self.files[current], of_file)
 
-    def count_words(self, corpus: TokenisedCorpus, lexicon: Lexicon, workshop: Workshop) -> None:
+    def count_words(self, corpus: TokenisedCorpus, lexicon: Lexicon, workspace: Workspace) -> None:
         def work(number: int) -> list[tuple[int, int, int, Ints]]:
             block, files = corpus.blocks[number], self._blocks[number]
             cuts = _line_cuts(files)
@@ -65,7 +65,7 @@ class Census:
             return [(file, *_count(part, lexicon)) for file, part in zip(files, parts, strict=True)]
 
         last_seen_in = np.full(len(lexicon.words), -1)
-        for parts in workshop.step("Measuring", work, range(len(corpus.blocks))):
+        for parts in workspace.step("Measuring", work, range(len(corpus.blocks))):
             for file, sentences, words, distinct in parts:
                 figures = self.files[file]
                 figures.sentences += sentences

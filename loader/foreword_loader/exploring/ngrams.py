@@ -15,7 +15,7 @@ from foreword_loader.counting.counts import Counts, count_partition
 from foreword_loader.counting.partitions import Records
 from foreword_loader.counting.tokens import Block, TokenisedCorpus
 from foreword_loader.exploring.lexicon import CONTENT, DECENT, OPEN, TOKEN, WORD, Lexicon
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 TOP = 20
 LONGEST_TOP = 4
@@ -45,7 +45,7 @@ class Order:
 
 
 def count_occurrences(
-    corpus: TokenisedCorpus, lexicon: Lexicon, order: int, workshop: Workshop
+    corpus: TokenisedCorpus, lexicon: Lexicon, order: int, workspace: Workspace
 ) -> list[dict[int, int]]:
     """For each order from 2, how often an n-gram with each trait occurs."""
 
@@ -57,12 +57,12 @@ def count_occurrences(
         runs = (sentences, 2), (sentences, 1), (phrases, 0)
         return np.array([[_windows(*run, n) for run in runs] for n in range(2, order + 1)])
 
-    found = np.sum(list(workshop.map(work, corpus.blocks)), axis=0)
+    found = np.sum(list(workspace.map(work, corpus.blocks)), axis=0)
     return [dict(zip(_TALLIED_TRAITS, row, strict=True)) for row in found.tolist()]
 
 
 def count_orders(
-    records: Records, lexicon: Lexicon, occurrences: list[dict[int, int]], workshop: Workshop
+    records: Records, lexicon: Lexicon, occurrences: list[dict[int, int]], workspace: Workspace
 ) -> list[Order]:
     """Every order from 1."""
     list_singles = occurrences[0][TOKEN] <= _SMALL_CORPUS
@@ -79,7 +79,7 @@ def count_orders(
 
     longer: list[Order] = []
     counts = np.zeros(size)
-    for found, bigrams in workshop.step("Counting", work, records.partitions):
+    for found, bigrams in workspace.step("Counting", work, records.partitions):
         longer = [a + b for a, b in zip(longer, found, strict=True)] if longer else found
         np.add.at(counts, bigrams.parent, bigrams.count.astype(float))
     seen = np.flatnonzero(counts)

@@ -26,7 +26,7 @@ from foreword_loader.exploring.lexicon import (
 from foreword_loader.exploring.ngrams import Order, count_occurrences, count_orders
 from foreword_loader.settings import Settings
 from foreword_loader.words.dictionary import read_dictionary
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 _FORMAT_VERSION = 1
 _CLOUD_WORDS = 90
@@ -83,15 +83,15 @@ def survey(
     selection = selection or Selection()
     language = get_language(settings.language)
     dictionary = read_dictionary(language, settings.dictionary)
-    workshop = Workshop(settings.memory, settings.scratch or Path(tempfile.gettempdir()))
+    workspace = Workspace(settings.memory, settings.scratch or Path(tempfile.gettempdir()))
     census = Census(sources)
-    texts = census.follow(read_texts(sources, workshop.block_bytes, selection, watch=census.watch))
-    with workshop.scratch() as record_space:
-        with workshop.scratch() as token_space:
-            corpus = tokenise(texts, DetailedTokeniser(language), workshop, token_space)
+    texts = census.follow(read_texts(sources, workspace.block_bytes, selection, watch=census.watch))
+    with workspace.scratch() as record_space:
+        with workspace.scratch() as token_space:
+            corpus = tokenise(texts, DetailedTokeniser(language), workspace, token_space)
             lexicon = make_lexicon(corpus.pieces, language)
-            census.count_words(corpus, lexicon, workshop)
-            occurrences = count_occurrences(corpus, lexicon, settings.order, workshop)
+            census.count_words(corpus, lexicon, workspace)
+            occurrences = count_occurrences(corpus, lexicon, settings.order, workspace)
             records = deal(
                 corpus,
                 lexicon.numbers,
@@ -99,11 +99,11 @@ def survey(
                 end=lexicon.end,
                 size=len(lexicon.tokens),
                 order=settings.order,
-                workshop=workshop,
+                workspace=workspace,
                 scratch=record_space,
             )
             del corpus
-        orders = count_orders(records, lexicon, occurrences, workshop)
+        orders = count_orders(records, lexicon, occurrences, workspace)
     in_cloud = lexicon.words.filter(lexicon.traits[: len(lexicon.words)] & CONTENT != 0)
     return Survey(
         version=_FORMAT_VERSION,

@@ -16,7 +16,7 @@ from foreword_loader.modelling.footprint import fixed_bytes, page_bytes
 from foreword_loader.modelling.paging import paginate
 from foreword_loader.modelling.pruning import RANKS, prune, sizes_by_rank
 from foreword_loader.modelling.smoothing import Level
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 _AIM = 0.996
 _FULL = 0.99
@@ -50,7 +50,7 @@ def fit(
     vocabulary: Vocabulary,
     description: Description,
     budget: int,
-    workshop: Workshop,
+    workspace: Workspace,
 ) -> Model:
     """Fills in the vocabulary's unigrams and the description's numbers of n-grams."""
     size = len(vocabulary.tokens)
@@ -68,13 +68,13 @@ def fit(
     def measure(number: int) -> Floats:
         return sizes_by_rank(estimates.partition(number), codec.word_bits)
 
-    sizes = sum(workshop.step("Weighing", measure, range(estimates.partitions)), np.zeros(RANKS))
+    sizes = sum(workspace.step("Weighing", measure, range(estimates.partitions)), np.zeros(RANKS))
     from_rank = np.append(np.cumsum(sizes[::-1])[::-1], 0)  # The size at each threshold.
 
     overhead, tries = _REDIS_OVERHEAD, 0
     while True:
         least_rank = int(np.argmax(from_rank * overhead <= max(0, _AIM * budget - fixed)))
-        pages, ngrams = _pack(estimates, least_rank, description.order, workshop)
+        pages, ngrams = _pack(estimates, least_rank, description.order, workspace)
         used, tries = page_bytes(pages), tries + 1
         whole = least_rank == 0
         if used <= room and (whole or fixed + used >= _FULL * budget or tries >= _TRIES_TO_FILL):
@@ -87,7 +87,7 @@ def fit(
 
 
 def _pack(
-    estimates: Estimates, least_rank: int, order: int, workshop: Workshop
+    estimates: Estimates, least_rank: int, order: int, workspace: Workspace
 ) -> tuple[list[bytes], Sequence[int]]:
     codec = get_codec(len(estimates.unigrams))
 
@@ -97,7 +97,7 @@ def _pack(
 
     by_order: list[list[bytes]] = [[] for _ in range(order - 1)]
     ngrams = [0] * (order - 1)
-    for packed in workshop.step("Packing", work, range(estimates.partitions)):
+    for packed in workspace.step("Packing", work, range(estimates.partitions)):
         for level, (pages, count) in enumerate(packed):
             by_order[level] += pages
             ngrams[level] += count

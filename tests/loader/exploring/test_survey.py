@@ -16,7 +16,7 @@ from foreword_loader.counting import partitions
 from foreword_loader.exploring import ngrams, survey
 from foreword_loader.exploring.cutoffs import CUTOFFS
 from foreword_loader.settings import Settings
-from foreword_loader.workshop import Workshop
+from foreword_loader.workspace import Workspace
 
 STOP_WORDS, OFFENSIVE = {"the", "don't"}, {"shit"}
 WORDS = {"cat", "dog", "été", "u.s.", *STOP_WORDS, *OFFENSIVE}
@@ -81,12 +81,12 @@ def check_top(listed, counts, least):
 def as_a_large_corpus(patch):
     """Many blocks, partitions and shards, and no list of the n-grams seen once."""
 
-    def workshop(*arguments):
-        made = Workshop(*arguments)
+    def workspace(*arguments):
+        made = Workspace(*arguments)
         made.block_bytes = 150
         return made
 
-    patch.setattr(survey, "Workshop", workshop)
+    patch.setattr(survey, "Workspace", workspace)
     patch.setattr(partitions, "SHARD_RECORDS", 20)
     patch.setattr(ngrams, "_SMALL_CORPUS", 0)
     patch.setattr(ngrams, "TOP", 3)

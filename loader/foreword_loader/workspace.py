@@ -72,7 +72,7 @@ class Scratch:
             os.preadv(self._file.fileno(), [array.data], offset)
 
 
-class Workshop:
+class Workspace:
     """NumPy and Polars release the GIL, so threads use every core and share one copy of memory."""
 
     def __init__(self, memory: int, folder: Path) -> None:
