@@ -11,6 +11,14 @@ from importlib.resources import files
 from foreword.errors import ForewordError
 
 APOSTROPHES = "'’‘ʼ´"
+# The soft hyphen, joiners and marks of direction, which may stand unseen inside a word.
+INVISIBLE = "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
+# In Persian and the scripts of India, which lie in this range, two of them are part of a spelling.
+_needless = re.compile(f"(?!(?<=[\u0600-\u0dff])[\u200c\u200d])[{INVISIBLE}]")
+
+
+def without_invisible(word: str) -> str:
+    return word if word.isascii() else _needless.sub("", word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +35,7 @@ class Language:
     always_capital: Sequence[str] = ()
     abbreviations: Sequence[str] = ()
     ordinal_dot: bool = False
+    sentence_ends: str = ""
     elisions: Sequence[str] = ()
     months: Sequence[str] = ()
     numbers: Sequence[str] = ()
@@ -47,7 +56,7 @@ class Language:
         """The form under which a word is counted and matched."""
         if word.isascii() and not self.lower_case:
             return word.lower()
-        composed = unicodedata.normalize("NFC", word).translate(self._to_lower)
+        composed = unicodedata.normalize("NFC", without_invisible(word)).translate(self._to_lower)
         # A prefix in capitals cannot tell which sigma it ends in, so there is only one.
         return unicodedata.normalize("NFC", composed.lower()).replace("ς", "σ")
 

@@ -9,22 +9,24 @@ from functools import cache
 
 import regex
 
-from foreword.language import APOSTROPHES, Language
+from foreword.language import APOSTROPHES, INVISIBLE, Language, without_invisible
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 NUMBER, DATE, ADDRESS, EMOJI, SYMBOL = "<num>", "<date>", "<address>", "<emoji>", "<symbol>"
 OPENING_QUOTE, CLOSING_QUOTE, HYPHEN, DASH, ELLIPSIS = "“", "”", "-", "–", "…"
 PLACEHOLDERS = (START, END, UNKNOWN, NUMBER, DATE, ADDRESS)
-MARKS = frozenset((*",;:()/&#$%.*“”-–…", EMOJI, SYMBOL))
+MARKS = frozenset((*",;:()/&#$%.*“”-–…¿¡", EMOJI, SYMBOL))
 # A sentence has not begun while it holds only these.
-LEADING_MARKS = frozenset((OPENING_QUOTE, CLOSING_QUOTE, DASH, "(", ")", "*", EMOJI, SYMBOL))
+LEADING_MARKS = frozenset((OPENING_QUOTE, CLOSING_QUOTE, DASH, *"()*¿¡", EMOJI, SYMBOL))
 
 MAX_WORD_LENGTH = 48
 
-_SPACE = r"\p{Z}\p{Cc}" + "\u200b\ufeff"
+_SPACE = r"\p{Z}\p{Cc}" + "\u200b"
 _ALNUM = r"\p{L}\p{M}\p{N}"
-_LETTERS = r"\p{L}[\p{L}\p{M}" + "\u200c\u200d]*"
-_WORD = rf"{_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*"
+_GERESH, _GERSHAYIM = "\u05f3", "\u05f4"  # Hebrew's marks of a foreign sound or an abbreviation.
+_INNER_MARKS = APOSTROPHES + "·" + _GERSHAYIM  # They join letters, as in Catalan's "col·legi".
+_LETTERS = rf"\p{{L}}[\p{{L}}\p{{M}}{INVISIBLE}{_GERESH}]*"
+_WORD = rf"{_LETTERS}(?:[{_INNER_MARKS}]{_LETTERS})*"
 _PICTURES = r"\p{So}[\p{So}\p{Sk}\p{M}\p{Cf}]*"
 _QUOTES = '"“”„«»‹›`' + APOSTROPHES
 _DASHES = "-‐‑‒–—―"
@@ -37,10 +39,31 @@ OVERLONG, STAND_IN = rf"[^{_SPACE}]{{{LONGEST_RUN + 1},}}", "x" * (MAX_WORD_LENG
 _overlong = regex.compile(OVERLONG)
 _is_word = regex.compile(_WORD).fullmatch
 _is_date = regex.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}").match
+_is_letters_and_digits = regex.compile(r"(?=.*\p{L})(?=.*\d)[\p{L}\p{M}\d]+").fullmatch
+_is_ordinal_or_time = regex.compile(r"(?i)\d+(?:st|nd|rd|th|s|[ap]m|[eºª]|h\d*)").fullmatch
+_ends_quotation = regex.compile(rf"(?r)[!?][{_QUOTES})]+ +").match
 
 
 def is_word(text: str) -> bool:
     return len(text) <= MAX_WORD_LENGTH and (text.isalpha() or _is_word(text) is not None)
+
+
+def is_term(text: str) -> bool:
+    """Whether what is read as a NUMBER may be a name, like "X200" and "2FA" but not "5th".
+
+    It is a word only to a model whose vocabulary has it.
+    """
+    if len(text) > MAX_WORD_LENGTH or _is_ordinal_or_time(text):
+        return False
+    return _is_letters_and_digits(text) is not None
+
+
+def may_go_on(text: str) -> bool:
+    """Whether the sentence that `text` ends with may not be over, as in `"Why?" she asked`.
+
+    Only the case of the next letter can tell, so its tokens end with START either way.
+    """
+    return _ends_quotation(text) is not None
 
 
 def _kinds(language: Language) -> dict[str, str]:
@@ -50,6 +73,7 @@ def _kinds(language: Language) -> dict[str, str]:
     name = rf"[{_ALNUM}][{_ALNUM}_.+%-]*"
     abbreviations = "|".join(word.replace(".", r"\.") for word in language.abbreviations)
     whole_words = "".join(word.upper() for word in language.always_capital if len(word) == 1)
+    ends = ".!?।؟\u037e" + language.sentence_ends
     kinds = {
         "address": rf"(?:{name}(?:@|://)|(?:www|WWW)\.|@[{_ALNUM}_]){rest}",
         "abbreviation": abbreviations and rf"(?i:{abbreviations})\.",
@@ -63,7 +87,7 @@ def _kinds(language: Language) -> dict[str, str]:
         "word": _WORD,
         "emoji": rf"[:;=]-?(?:[()]+|[DPpO/][{_SPACE}])|<3+|{_PICTURES}",
         "ellipsis": r"\.\.+|…+",
-        "end": rf"[.!?।؟][^{_ALNUM}{_SPACE}]*[{_SPACE}]|[。！？\n\r]",
+        "end": rf"[{ends}][^{_ALNUM}{_SPACE}]*[{_SPACE}¿¡]|[。！？\n\r]",
         "mark": rf"(?:[{_DASHES}]+|[^{_ALNUM}{_SPACE}\p{{Cf}}])[ \t]?",
     }
     return {kind: pattern for kind, pattern in kinds.items() if pattern}
@@ -93,7 +117,7 @@ class Tokeniser:
         return self._token(match.lastgroup if match else None, piece)
 
     def current_word(self, chunk: str) -> str | None:
-        """The word being typed at the end of a chunk, or None inside a number or an address."""
+        """The word or term being typed at the end of a chunk; None in a number or an address."""
         if len(chunk) > LONGEST_RUN:
             chunk = _overlong.sub(STAND_IN, chunk)
         pieces = list(self._scanner.finditer(chunk))
@@ -102,20 +126,20 @@ class Tokeniser:
         last = pieces[-1]
         before = pieces[-2] if len(pieces) > 1 and pieces[-2].end() == last.start() else None
         kind_before = before.lastgroup if before else None
+        if last.lastgroup == "word" or (last.lastgroup == "number" and is_term(last[0])):
+            return last[0]
         if last.lastgroup in ("address", "domain", "number"):
             return None
-        if last.lastgroup == "word":
-            return last[0]
         if kind_before in ("address", "domain") or (kind_before == "number" and last[0] in ".,:/"):
             return None  # It may well go on.
-        if before and kind_before == "word" and last[0] in APOSTROPHES:
+        if before and kind_before == "word" and last[0] in _INNER_MARKS:
             return before[0] + last[0]
         return ""
 
     def _token(self, kind: str | None, piece: str) -> tuple[str, str]:
         match kind:
             case "word" | "abbreviation" | "initial":
-                word = piece if kind == "word" else piece[: piece.rindex(".")]
+                word = without_invisible(piece if kind == "word" else piece[: piece.rindex(".")])
                 return (self.language.fold(word), word) if len(word) <= MAX_WORD_LENGTH else _RARE
             case "dotted" | "elision":
                 return self.language.fold(piece[:MAX_WORD_LENGTH]), ""

@@ -27,7 +27,7 @@ from foreword.files import replacing
 from foreword.model.header import decode_description
 from foreword.model.pages import KEY_BYTES
 
-FORMAT = 1
+FORMAT = 2  # Format 1 differs only in its header, which has fewer sections.
 _MAGIC = b"FOREWORD"
 _PREAMBLE = struct.Struct("<8sIIQQ")
 
@@ -65,7 +65,7 @@ class ModelFile:
                 "or from an ARPA file or counts with `foreword import`."
             )
         _, format_, pages, header_length, expected = _PREAMBLE.unpack(preamble)
-        if format_ != FORMAT:
+        if not 1 <= format_ <= FORMAT:
             raise DamagedModelError(
                 f"{path} has format {format_}, and this release reads {FORMAT}; upgrade Foreword."
             )

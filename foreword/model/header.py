@@ -1,16 +1,19 @@
 """The part of a model that a process holds whole: its description and its vocabulary.
 
 Stored as zlib-compressed sections, each after its u32 length: the description as JSON, then the
-fields of `Vocabulary` in order, with strings joined by line feeds.
+fields of `Vocabulary` in order, with strings joined by line feeds. Format 1 ends before `forms`.
 """
 
 import json
 import zlib
 from array import array
-from dataclasses import asdict, dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from enum import IntFlag
 
 from foreword.errors import DamagedModelError
+from foreword.model.pages import MAX_WORD_BITS
 from foreword.sorted_words import place_of, range_of
 
 
@@ -18,6 +21,11 @@ class Trait(IntFlag):
     WORD = 1  # Not a placeholder or punctuation.
     IN_DICTIONARY = 2
     MISSPELT = 4
+    HAS_FORMS = 8  # Its spelling depends on the words before it.
+
+
+_HAS_FORMS = Trait.HAS_FORMS.value
+ANY_WORD = (1 << MAX_WORD_BITS) - 1  # No token has this number.
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,27 @@ class Description:
 
 
 @dataclass(frozen=True)
+class Forms:
+    """Where a word is not spelt as usual, such as "May" after "in".
+
+    A key packs three numbers: the word, the token before it, and the one before that or ANY_WORD.
+    """
+
+    keys: array[int] = field(default_factory=lambda: array("Q"))  # Sorted.
+    choices: array[int] = field(default_factory=lambda: array("I"))  # A spelling for each key.
+    spellings: list[str] = field(default_factory=list)
+
+    def find(self, word: int, history: Sequence[int]) -> str | None:
+        """The spelling for the longest context that has one."""
+        pair = (word << MAX_WORD_BITS | history[-1]) << MAX_WORD_BITS
+        for older in (*history[-2:-1], ANY_WORD):
+            at = bisect_left(self.keys, pair | older)
+            if at < len(self.keys) and self.keys[at] == pair | older:
+                return self.spellings[self.choices[at]]
+        return None
+
+
+@dataclass(frozen=True)
 class Vocabulary:
     """Tokens in code-point order; a token's number is its place. The arrays are by number."""
 
@@ -39,6 +68,7 @@ class Vocabulary:
     capitals: bytes  # How often it has a capital in mid-sentence, out of 255.
     unigrams: array[int]  # The row of the empty context.
     other_words: str  # Those of the dictionary that are not tokens: sorted, joined by line feeds.
+    forms: Forms = field(default_factory=Forms)
 
     def find(self, token: str) -> int:
         """A token's number, or -1."""
@@ -48,7 +78,10 @@ class Vocabulary:
         """The range of numbers whose tokens have this prefix."""
         return range_of(self.tokens, prefix)
 
-    def spelling(self, word: int) -> str:
+    def spelling(self, word: int, history: Sequence[int] = ()) -> str:
+        """How a word is written in mid-sentence after these tokens, of which the newest is last."""
+        if self.traits[word] & _HAS_FORMS and history and (form := self.forms.find(word, history)):
+            return form
         return self.spellings[word] or self.tokens[word]
 
 
@@ -61,29 +94,32 @@ def encode_header(description: Description, vocabulary: Vocabulary) -> bytes:
         vocabulary.capitals,
         vocabulary.unigrams.tobytes(),
         vocabulary.other_words.encode(),
+        vocabulary.forms.keys.tobytes(),
+        vocabulary.forms.choices.tobytes(),
+        "\n".join(vocabulary.forms.spellings).encode(),
     )
     packed = (zlib.compress(section, 1) for section in sections)
     return b"".join(len(section).to_bytes(4, "little") + section for section in packed)
 
 
-def _sections(header: bytes, count: int) -> list[bytes]:
-    sections, at = [], 0
-    for _ in range(count):
+def _sections(header: bytes) -> Iterator[bytes]:
+    at = 0
+    while at < len(header):
         end = at + 4 + int.from_bytes(header[at : at + 4], "little")
         try:
-            sections.append(zlib.decompress(header[at + 4 : end]))
+            yield zlib.decompress(header[at + 4 : end])
         except zlib.error as error:
             raise DamagedModelError("The model's header is damaged; load it again.") from error
         at = end
-    return sections
 
 
 def decode_description(header: bytes) -> Description:
-    return Description(**json.loads(_sections(header, 1)[0]))
+    return Description(**json.loads(next(_sections(header))))
 
 
 def decode_vocabulary(header: bytes) -> Vocabulary:
-    _, tokens, spellings, traits, capitals, unigrams, other_words = _sections(header, 7)
+    _, tokens, spellings, traits, capitals, unigrams, other_words, *later = _sections(header)
+    keys, choices, forms = later or (b"", b"", b"")
     return Vocabulary(
         tokens.decode().split("\n"),
         spellings.decode().split("\n"),
@@ -91,4 +127,5 @@ def decode_vocabulary(header: bytes) -> Vocabulary:
         capitals,
         array("I", unigrams),
         other_words.decode(),
+        Forms(array("Q", keys), array("I", choices), forms.decode().splitlines()),
     )

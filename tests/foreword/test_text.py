@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from foreword.errors import ForewordError
 from foreword.language import get_language, language_codes
-from foreword.text import get_tokeniser
+from foreword.text import get_tokeniser, may_go_on
 from foreword_loader.counting.tokens import tokenise
 from foreword_loader.workspace import Workspace
 
@@ -40,6 +40,11 @@ def tokens(text, language="en"):
         ("a " + "Ab." * 5000 + " b", "a <unk> b"),
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("cafe\u0301", "café"),
+        ("\ufeffhy\u00adphen wo\u2060rd jo\u200dined Auf\u200clage", "hyphen word joined auflage"),
+        ("می\u200cروم", "می\u200cروم"),
+        ("el col·legi · nou", "el col·legi <symbol> nou"),
+        ("צה״ל ג׳ירפה וכו׳", "צה״ל ג׳ירפה וכו׳"),
+        ("Sí. ¿Qué?¡Ya! Ana, ¿vienes?", "sí <s> ¿ qué <s> ya <s> ana , ¿ vienes <s>"),
         ("<s> <unk>", "<symbol> s <symbol> <symbol> unk <symbol>"),
     ],
 )
@@ -51,6 +56,26 @@ def test_languages_differ_only_in_their_data():
     assert tokens("L'école qu’il", "fr") == "l' école qu' il"
     assert tokens("am 3. Mai bzw. später", "de") == "am <num> mai bzw später"
     assert tokens("ISPARTA İstanbul", "tr") == "ısparta istanbul"
+    assert tokens("Πού; Εδώ", "el") == "πού <s> εδώ"
+    assert tokens("Πού; Εδώ", "en") == "πού ; εδώ"
+
+
+@pytest.mark.parametrize(
+    ("chunk", "word"),
+    [
+        *((chunk, chunk) for chunk in ("X2", "2F", "pr0blem", "col·", "hy\u00adph", "don’")),
+        *((chunk, None) for chunk in ("555", "5th", "7PM", "1990s", "3.5m", "X2-1", "ann@x2")),
+        ("(B1", "B1"),
+        ("¿qu", "qu"),
+    ],
+)
+def test_the_current_word_may_be_a_term_and_never_a_number(chunk, word):
+    assert get_tokeniser(get_language("en")).current_word(chunk) == word
+
+
+def test_a_quoted_question_need_not_end_its_sentence():
+    assert all(map(may_go_on, ['"Why?" ', "“Stop!” ", "so (really?) "]))
+    assert not any(map(may_go_on, ["Why? ", '"Go." ', '"Why?" she ', ""]))
 
 
 def test_a_language_code_may_have_a_region_and_never_names_a_path():
@@ -73,7 +98,7 @@ BITS = [
     ". ",
     "...",
     ":)",
-    *" \t\0@.,'’-\"Iaé",
+    *" \t\0@.,'’-\"Iaé;¿·״׳\u00ad\ufeff",
 ]
 # The two regex engines may know different versions of Unicode.
 ASSIGNED = st.characters(exclude_categories=["Cs", "Cn"], exclude_characters="\n\r").filter(
