@@ -1,6 +1,5 @@
 """The data, the models built from it, and ways to measure that several benchmarks share."""
 
-import asyncio
 import json
 import subprocess
 import time
@@ -10,11 +9,13 @@ from pathlib import Path
 import psutil
 from tabulate import tabulate
 
-from foreword import Predictor
 from foreword.reading import open_bytes, read_lines
 from foreword_simulator.load import drive
+from foreword_simulator.replay import Setup
 from foreword_simulator.streams import runner
-from foreword_simulator.typist import Habits, type_message
+from foreword_simulator.study import study_messages
+from foreword_simulator.subjects import LocalModel
+from foreword_simulator.typist import Habits
 from tests.servers import FOREWORD
 
 WORK = Path(__file__).parents[1] / ".tools" / "bench"
@@ -100,24 +101,10 @@ def quality(measures):
     )
 
 
-def replay_in_process(model, texts, policy=None):
-    """The simulator's typist without the stream, which changes no answer and takes most time."""
-    predictor = Predictor.open(model, policy)
-
-    async def keyboard(text, _):
-        return predictor.suggest(text)
-
-    async def replay():
-        return [await type_message(message, keyboard, Habits()) for message in texts]
-
-    transcripts = asyncio.run(replay())
-    ranks = [word.rank for transcript in transcripts for word in transcript.words]
-    characters = sum(len(transcript.message) for transcript in transcripts)
-    return {
-        "top1": ranks.count(0) / len(ranks),
-        "top3": 1 - ranks.count(None) / len(ranks),
-        "keystroke_savings": 1 - sum(transcript.keys for transcript in transcripts) / characters,
-    }
+def replay_in_process(model, texts, policy=None, processes=None, **habits):
+    """The simulator's figures without the stream, which changes no answer and takes most time."""
+    subject = LocalModel(str(model), model, policy, processes)
+    return study_messages(subject, texts, Setup(habits=Habits(**habits))).as_json()
 
 
 def cpu_seconds(*processes):

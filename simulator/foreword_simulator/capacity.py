@@ -45,6 +45,7 @@ class Search:
 
     def as_json(self) -> dict[str, Any]:
         return {
+            "model_versions": sorted({v for step in self.steps for v in step.model_versions}),
             "p99_ms": self.p99_ms,
             "typists": self.best.typists if self.best else 0,
             "achieved_rate": self.best.achieved_rate if self.best else 0,

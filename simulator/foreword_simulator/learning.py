@@ -9,14 +9,14 @@ from foreword.errors import ForewordError
 from foreword.progress import progress
 from foreword_simulator.replay import Replay, Setup
 from foreword_simulator.streams import open_streams, together
-from foreword_simulator.typist import Transcript
+from foreword_simulator.typist import Transcript, type_message
 
 
 async def replay_learning(
     connection: Connection, histories: Sequence[Sequence[str]], scored: int, setup: Setup
-) -> Replay:
+) -> Replay[Transcript]:
     """Types each sender's last `scored` messages, with a profile of all that came before each."""
-    result = Replay(setup)
+    result = Replay(type_message, setup)
     waiting = enumerate(histories)
     typed: list[list[Transcript]] = [[] for _ in histories]
     profile_keys: list[str] = []

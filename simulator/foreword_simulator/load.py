@@ -38,6 +38,7 @@ class LoadResult:
     typists: int
     pace: float
     seconds: float
+    model_versions: list[str]
     answers: int
     errors: int
     first_error: str | None
@@ -83,11 +84,12 @@ class Meter:
             typists=typists,
             pace=pace,
             seconds=seconds,
-            answers=len(tally.latencies_ms),
+            model_versions=sorted(tally.model_versions),
+            answers=tally.answers,
             errors=tally.errors,
             first_error=tally.first_error,
             offered_rate=typists * pace or None,
-            achieved_rate=len(tally.latencies_ms) / seconds,
+            achieved_rate=tally.answers / seconds,
             latency_ms=latency,
             neural=tally.share(tally.neural),
             degraded=tally.share(tally.degraded),

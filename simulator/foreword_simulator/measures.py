@@ -12,6 +12,7 @@ from foreword_simulator.typist import STANDARD_SLOTS, Transcript
 
 UNNOTICED_WAIT_MS = 20
 _Z_95 = 1.96
+_FEWEST_DIFFERING = 6  # Five messages all go the same way by chance more than one time in 20.
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,17 @@ class Measures:
     network: Waits | None
 
 
-def measure(replay: Replay) -> Measures:
+@dataclass(frozen=True)
+class Difference:
+    """How much more one predictor saves than another, on the same messages."""
+
+    baseline: str
+    keystroke_savings: float
+    interval: tuple[float, float] | None
+    too_small_to_call: bool
+
+
+def measure(replay: Replay[Transcript]) -> Measures:
     transcripts, tally, habits = replay.transcripts, replay.tally, replay.setup.habits
     words = [word for transcript in transcripts for word in transcript.words]
     ranks = [word.rank for word in words if word.rank is not None]
@@ -64,7 +75,7 @@ def measure(replay: Replay) -> Measures:
     top3 = ratio(sum(rank < STANDARD_SLOTS for rank in ranks), len(words))
     return Measures(
         variants=habits.labels(),
-        model_versions=sorted(replay.model_versions),
+        model_versions=sorted(tally.model_versions),
         messages=len(transcripts),
         words=len(words),
         characters=characters,
@@ -77,30 +88,45 @@ def measure(replay: Replay) -> Measures:
         top1=ratio(ranks.count(0), len(words)),
         top3=top3 if habits.slots >= STANDARD_SLOTS else None,
         exact_case=ratio(sum(word.exact_case for word in taps), len(taps)),
-        requests=len(tally.latencies_ms) + tally.errors,
+        requests=tally.answers + tally.errors,
         errors=tally.errors,
         first_error=tally.first_error,
         neural=tally.share(tally.neural),
         degraded=tally.share(tally.degraded),
-        mean_reply_bytes=tally.share(replay.reply_bytes),
+        mean_reply_bytes=ratio(replay.reply_bytes, len(tally.latencies_ms)),
         latency_ms=Percentiles.of(tally.latencies_ms),
         network=_waits(replay),
     )
 
 
 def savings_interval(transcripts: Sequence[Transcript]) -> tuple[float, float] | None:
-    """A 95% interval for a ratio of sums. It samples messages, as their words are related."""
-    if len(transcripts) < 2:
+    characters = [len(transcript.message) for transcript in transcripts]
+    return _interval([len(typed.message) - typed.keys for typed in transcripts], characters)
+
+
+def difference(
+    transcripts: Sequence[Transcript], baseline: Sequence[Transcript], baseline_name: str
+) -> Difference:
+    """Pairs the transcripts by message, which cancels how easy or hard each message is."""
+    saved = [old.keys - new.keys for old, new in zip(baseline, transcripts, strict=True)]
+    characters = [len(transcript.message) for transcript in transcripts]
+    interval = _interval(saved, characters)
+    few_differ = sum(keys != 0 for keys in saved) < _FEWEST_DIFFERING
+    unclear = few_differ or interval is None or interval[0] <= 0 <= interval[1]
+    return Difference(baseline_name, sum(saved) / sum(characters), interval, unclear)
+
+
+def _interval(parts: Sequence[int], wholes: Sequence[int]) -> tuple[float, float] | None:
+    """A 95% interval for a ratio of sums. Messages are the samples, as their words are related."""
+    if len(parts) < 2:
         return None
-    keys = np.array([transcript.keys for transcript in transcripts])
-    characters = np.array([len(transcript.message) for transcript in transcripts])
-    pressed = keys.sum() / characters.sum()
-    spread = np.std(keys - pressed * characters, ddof=1)
-    margin = _Z_95 * spread / (characters.mean() * math.sqrt(len(transcripts)))
-    return float(1 - pressed - margin), float(1 - pressed + margin)
+    share = sum(parts) / sum(wholes)
+    spread = np.std(np.subtract(parts, np.multiply(share, wholes)), ddof=1)
+    margin = float(_Z_95 * spread / (np.mean(wholes) * math.sqrt(len(parts))))
+    return share - margin, share + margin
 
 
-def _waits(replay: Replay) -> Waits | None:
+def _waits(replay: Replay[Transcript]) -> Waits | None:
     if not (network := replay.setup.network):
         return None
     return Waits(

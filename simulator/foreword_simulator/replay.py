@@ -2,21 +2,25 @@
 
 import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from foreword.client import AsyncStream, Connection, Options, UnreachableError
 from foreword.errors import ForewordError
 from foreword.progress import progress
-from foreword.v1.predictor_pb2 import PredictResponse, Suggestion
+from foreword.v1.predictor_pb2 import PredictResponse
+from foreword_simulator.asking import Ask
 from foreword_simulator.network import Network, Timeline
 from foreword_simulator.streams import Tally, open_streams, together
-from foreword_simulator.typist import Habits, Transcript, type_message
+from foreword_simulator.typist import Habits
+
+type Typist[T] = Callable[[str, Ask, Habits], Awaitable[T]]
+"""Types a message, and gives a transcript of some kind."""
 
 
 @dataclass(frozen=True)
 class Setup:
-    """All that a replay needs, other than a service and messages."""
+    """All that a replay needs, other than a predictor and messages."""
 
     typists: int = 1
     habits: Habits = field(default_factory=Habits)
@@ -29,41 +33,42 @@ class Setup:
 
 
 @dataclass
-class Replay:
+class Replay[T]:
     """What happened when some messages were typed."""
 
+    typist: Typist[T]
     setup: Setup
-    transcripts: list[Transcript] = field(default_factory=list)
+    transcripts: list[T] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     waits_ms: array[float] = field(default_factory=lambda: array("d"))
     wrong_bars: int = 0
     reply_bytes: int = 0
-    model_versions: set[str] = field(default_factory=set)
 
-    async def type(self, message: str, stream: AsyncStream, profile_key: str = "") -> Transcript:
+    async def type(self, message: str, stream: AsyncStream, profile_key: str = "") -> T:
         """Types one message on a stream, and records its replies."""
         timeline = Timeline(self.setup.network) if self.setup.network else None
         waits = []
 
-        async def keyboard(text: str, excluded: Sequence[str]) -> Sequence[Suggestion]:
-            reply, latency_ms = await self._ask(stream, text, excluded, profile_key)
+        async def ask(text: str, excluded: Sequence[str]) -> PredictResponse:
+            options: Options = {"exclude": excluded, "profile_key": profile_key}
+            reply, latency_ms = await self._round_trip(stream, text, options)
             if timeline:
                 waits.append(timeline.wait(text, excluded, reply, latency_ms))
-            return reply.suggestions
+            return reply
 
-        transcript = await type_message(message, keyboard, self.setup.habits)
+        transcript = await self.typist(message, ask, self.setup.habits)
         if timeline:
             self.waits_ms.extend(waits[1:])  # The first bar follows no key.
             self.wrong_bars += timeline.wrong_bars
         return transcript
 
-    async def _ask(
-        self, stream: AsyncStream, text: str, excluded: Sequence[str], profile_key: str
+    async def _round_trip(
+        self, stream: AsyncStream, text: str, options: Options
     ) -> tuple[PredictResponse, float]:
         """The reply and its latency. A refused request leaves the bar empty."""
         sent = time.perf_counter()
         try:
-            reply = await stream.round_trip(text, exclude=excluded, profile_key=profile_key)
+            reply = await stream.round_trip(text, **options)
         except UnreachableError:
             raise
         except ForewordError as error:
@@ -72,17 +77,18 @@ class Replay:
         latency_ms = 1000 * (time.perf_counter() - sent)
         self.tally.add(reply, latency_ms)
         self.reply_bytes += reply.ByteSize()
-        self.model_versions.add(reply.model_version)
         return reply, latency_ms
 
 
-async def replay(connection: Connection, messages: Sequence[str], setup: Setup) -> Replay:
-    """Shares the messages among the typists. Their transcripts keep the messages' order."""
-    result = Replay(setup)
+async def replay[T](
+    connection: Connection, typist: Typist[T], messages: Sequence[str], setup: Setup
+) -> Replay[T]:
+    """Shares the messages among streams. The transcripts keep the messages' order."""
+    result = Replay(typist, setup)
     waiting = enumerate(messages)
-    typed: dict[int, Transcript] = {}
+    typed: dict[int, T] = {}
 
-    async def typist(stream: AsyncStream) -> None:
+    async def type_on(stream: AsyncStream) -> None:
         for index, message in waiting:
             typed[index] = await result.type(message, stream)
             bar.update()
@@ -90,6 +96,6 @@ async def replay(connection: Connection, messages: Sequence[str], setup: Setup) 
     typists = min(setup.typists, len(messages))
     async with open_streams(connection, typists, setup.stream_options) as streams:
         with progress("Typing", len(messages), " messages") as bar:
-            await together(map(typist, streams))
+            await together(map(type_on, streams))
     result.transcripts = [typed[index] for index in range(len(messages))]
     return result

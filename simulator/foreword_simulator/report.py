@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
-from foreword.charts import MUTED, SERIES, chart
-from foreword.pages import write_page
+from foreword.reports.charts import MUTED, SERIES, chart
+from foreword.reports.html import write_page
+from foreword.reports.provenance import Provenance
 from foreword_simulator import tables
 from foreword_simulator.measures import UNNOTICED_WAIT_MS
 from foreword_simulator.study import Study
@@ -22,22 +23,25 @@ _LONGEST_EXAMPLE = 300
 _LONGEST_LABEL = 20
 
 
-def write_report(path: Path, studies: Sequence[Study]) -> None:
+def write_report(path: Path, studies: Sequence[Study], provenance: Provenance) -> None:
     charts = {
         "slots": ("Keystroke savings by the number of slots", _draw_slots),
-        "latency": ("The share of replies within each latency", _draw_latency),
-        "load": ("Latency by keys a second", _draw_load),
         "words": ("The words that wasted most keys", _draw_costly_words),
     }
+    if any(study.by_load for study in studies):
+        charts["latency"] = ("The share of replies within each latency", _draw_latency)
+        charts["load"] = ("Latency by keys a second", _draw_load)
     write_page(
         path,
         __package__,
         "simulation.html",
+        {"Models": tables.model_versions(studies)} | provenance.facts(),
         studies=studies,
         charts={name: chart(text, partial(draw, studies)) for name, (text, draw) in charts.items()},
         measures=tables.measures_table(studies),
+        warnings=tables.warnings(studies),
         notes=tables.notes(studies),
-        loads=[(study.name, tables.load_table(study.by_load)) for study in studies],
+        loads=[(s.name, s.by_load and tables.load_table(s.by_load)) for s in studies],
         examples=_examples(studies),
         percent=tables.percent,
     )

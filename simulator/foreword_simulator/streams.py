@@ -40,14 +40,19 @@ class Percentiles:
 
 @dataclass
 class Tally:
+    answers: int = 0
     latencies_ms: array[float] = field(default_factory=lambda: array("d"))
+    """Empty where there is no service."""
+    model_versions: set[str] = field(default_factory=set)
     neural: int = 0
     degraded: int = 0
     errors: int = 0
     first_error: str | None = None
 
     def add(self, reply: PredictResponse, latency_ms: float) -> None:
+        self.answers += 1
         self.latencies_ms.append(latency_ms)
+        self.model_versions.add(reply.model_version)
         self.neural += reply.neural
         self.degraded += reply.degraded
 
@@ -57,7 +62,7 @@ class Tally:
 
     def share(self, count: int) -> float | None:
         """A count as a share of the answers."""
-        return ratio(count, len(self.latencies_ms))
+        return ratio(count, self.answers)
 
 
 def ratio(part: float, whole: float) -> float | None:

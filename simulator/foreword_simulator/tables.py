@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 from foreword.files import replacing
 from foreword_simulator.load import LoadResult
-from foreword_simulator.measures import UNNOTICED_WAIT_MS, Measures
+from foreword_simulator.measures import UNNOTICED_WAIT_MS, Difference, Measures
 from foreword_simulator.streams import Percentiles
 from foreword_simulator.study import Study
 
@@ -58,7 +58,8 @@ def measures_table(studies: Sequence[Study]) -> list[list[str]]:
     add("Keys / characters", lambda m: f"{m.keys:,} / {m.characters:,}")
     if any(m.backspaces for m in columns):
         add("Backspaces", lambda m: f"{m.backspaces:,}")
-    add("Latency p50 / p95 / p99, ms", lambda m: _times(m.latency_ms, "p50", "p95", "p99"))
+    if any(m.latency_ms for m in columns):
+        add("Latency p50 / p95 / p99, ms", lambda m: _times(m.latency_ms, "p50", "p95", "p99"))
     if any(m.neural or m.degraded for m in columns):
         add("Neural answers", lambda m: percent(m.neural))
         add("Degraded answers", lambda m: percent(m.degraded))
@@ -83,10 +84,41 @@ def notes(studies: Sequence[Study]) -> list[str]:
             f"{waits.pace:g} keys a second, with{'' if waits.look_ahead else 'out'} look-ahead."
         )
     for study in studies:
-        if before := study.without_profile:
-            gain = 100 * (study.measures.keystroke_savings - before.keystroke_savings)
-            found.append(f"Learning changes the savings of {study.name} by {gain:+.1f} points.")
+        if study.learning_gain:
+            found.append(f"Learning with {study.name}: {_verdict(study.learning_gain)}")
+        if study.difference:
+            unfair = any(warnings([each]) for each in (study, studies[0]))
+            found.append(f"{study.name}: {_verdict(study.difference, unfair)}")
     return found
+
+
+def _verdict(difference: Difference, unfair: bool = False) -> str:
+    verdict = f"{100 * difference.keystroke_savings:+.2f} points against {difference.baseline}"
+    if difference.interval:
+        low, high = difference.interval
+        verdict += f" (paired 95% interval {100 * low:+.2f} to {100 * high:+.2f})"
+    if unfair:
+        return f"{verdict}. Some answers were degraded or refused, so this is no fair comparison."
+    return verdict + (", which is too small to call." if difference.too_small_to_call else ".")
+
+
+def warnings(studies: Sequence[Study]) -> list[str]:
+    """Where the figures do not show a model at its best, for printing beside the headline."""
+    found = []
+    for name, measures in _columns(studies):
+        if measures.errors:
+            refused = f"{measures.errors:,} of {measures.requests:,} requests"
+            found.append(f"{name}: {refused} were refused, and left the bar empty.")
+        if measures.degraded:
+            answers = measures.requests - measures.errors
+            degraded = f"{round(measures.degraded * answers):,} of {answers:,} answers"
+            found.append(f"{name}: {degraded} were degraded, and came from part of the model.")
+    return found
+
+
+def model_versions(studies: Sequence[Study]) -> str:
+    named = ((study.name, ", ".join(study.measures.model_versions)) for study in studies)
+    return "; ".join(f"{name} ({versions})" if versions else name for name, versions in named)
 
 
 def _strain(step: LoadResult) -> str:

@@ -1,26 +1,23 @@
 """The simulated typist: which keys a message takes, given a suggestion bar.
 
 Words and matching are the measure's own, and owe nothing to the predictor's text rules, so that a
-change to the predictor cannot move the yardstick. docs/simulator.md defines them.
+change to the predictor cannot change the measure. docs/simulator.md defines them.
 """
 
 import random
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import regex
 
 from foreword.client import CONTEXT_LIMIT
-from foreword.v1.predictor_pb2 import Suggestion
+from foreword_simulator.asking import Ask, Suggestion
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}[\p{L}\p{M}]*)*")
 STANDARD_SLOTS = 3
 
 _APOSTROPHES = str.maketrans("’ʼ", "''")
 _MOST_EXCLUDED = 1000  # The API's limit.
-
-Keyboard = Callable[[str, Sequence[str]], Awaitable[Sequence[Suggestion]]]
-"""Gives the bar for the text before the cursor, without some words."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,8 @@ class Habits:
     slip_rate: float = 0.0
     seed: int = 0
     neighbours: Mapping[str, str] = field(default_factory=dict)
+    attention: float = 1.0
+    """The chance of looking at the bar before a letter."""
 
     def labels(self) -> list[str]:
         """What sets figures apart from the standard measure."""
@@ -43,6 +42,9 @@ class Habits:
             labels.append("kinder: words passed over are excluded")
         if self.slip_rate:
             labels.append(f"harsher: {self.slip_rate * 100:g}% of letters slip (seed {self.seed})")
+        if self.attention < 1:
+            share = f"{self.attention * 100:g}%"
+            labels.append(f"harsher: looks before {share} of letters (seed {self.seed})")
         return labels
 
 
@@ -82,9 +84,9 @@ def fold(word: str) -> str:
     return word.translate(_APOSTROPHES).replace("İ", "i").lower()
 
 
-async def type_message(message: str, keyboard: Keyboard, habits: Habits) -> Transcript:
-    """Types a message. The keyboard is asked once for the empty field, and after every key."""
-    return await _Typist(message, keyboard, habits).type_message()
+async def type_message(message: str, ask: Ask, habits: Habits) -> Transcript:
+    """Types a message. It asks for a bar once for the empty field, and after every key."""
+    return await _Typist(message, ask, habits).type_message()
 
 
 def _slips(message: str, habits: Habits) -> dict[int, str]:
@@ -101,12 +103,21 @@ def _slips(message: str, habits: Habits) -> dict[int, str]:
     return slips
 
 
+def _unseen(message: str, habits: Habits) -> set[int]:
+    """The positions at which the typist does not look. These too are the same for all models."""
+    if habits.attention == 1:
+        return set()
+    chance = random.Random(f"attention:{habits.seed}:{message}")
+    return {position for position in range(len(message)) if chance.random() >= habits.attention}
+
+
 class _Typist:
-    def __init__(self, message: str, keyboard: Keyboard, habits: Habits) -> None:
+    def __init__(self, message: str, ask: Ask, habits: Habits) -> None:
         self._message = message
-        self._keyboard = keyboard
+        self._ask = ask
         self._habits = habits
         self._slips = _slips(message, habits)
+        self._unseen = _unseen(message, habits)
         self._transcript = Transcript(message, 0, [])
         self._cursor = 0
         self._text = ""
@@ -114,7 +125,7 @@ class _Typist:
         self._passed: list[str] = []
 
     async def type_message(self) -> Transcript:
-        self._bar = await self._keyboard("", ())
+        self._bar = (await self._ask("", ())).suggestions
         for match in WORD.finditer(self._message):
             await self._type_plainly(match.start())
             await self._type_word(*match.span())
@@ -130,11 +141,12 @@ class _Typist:
         keys_before = self._transcript.keys
         first_slip = None
         while self._cursor < end or first_slip is not None:
-            if (slot := self._find(end)) is not None:
+            looks = self._cursor == end or self._cursor not in self._unseen
+            if looks and (slot := self._find(end)) is not None:
                 word.tapped_at = self._cursor if first_slip is None else first_slip
                 await self._tap(word, self._bar[slot])
                 break
-            if self._habits.excludes_passed:
+            if looks and self._habits.excludes_passed:
                 self._passed += [suggestion.text for suggestion in self._bar]
             if self._cursor < end:
                 if first_slip is None and self._cursor in self._slips:
@@ -142,7 +154,7 @@ class _Typist:
                 await self._press(self._cursor + 1)
             elif first_slip is not None:  # The word is finished and wrong, and the bar no help.
                 word.backspaces = end - first_slip
-                await self._rub_out(first_slip)
+                await self._backspace_to(first_slip)
                 first_slip = None
         self._passed = []
         word.keys = self._transcript.keys - keys_before
@@ -168,8 +180,8 @@ class _Typist:
         self._mend(word.start, word.end)
         await self._press(self._transcript.tap_end(word))
 
-    async def _rub_out(self, position: int) -> None:
-        """Backspaces to a position. The letters after it will be typed with care."""
+    async def _backspace_to(self, position: int) -> None:
+        """The letters after the position will be typed with care."""
         end = self._cursor
         while self._cursor > position:
             await self._press(self._cursor - 1)
@@ -185,7 +197,7 @@ class _Typist:
         self._transcript.keys += 1
         self._cursor = cursor
         self._text = self._shown(cursor)
-        self._bar = await self._keyboard(self._text, self._passed[-_MOST_EXCLUDED:])
+        self._bar = (await self._ask(self._text, self._passed[-_MOST_EXCLUDED:])).suggestions
 
     def _true(self, end: int) -> str:
         return self._message[max(0, end - CONTEXT_LIMIT) : end]

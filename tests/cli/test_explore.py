@@ -60,8 +60,9 @@ def test_the_way_a_corpus_is_saved_changes_only_its_size():
     found = [figures("c.txt"), figures("w.txt.gz"), figures("t.csv", "--column", "body")]
     found.append(figures("-", input=TEXT))
     assert found[-1]["total"]["bytes"] is None
+    assert (found[2]["inputs"], found[2]["options"]["column"]) == (["t.csv"], "body")
     for one in found:
-        del one["files"], one["total"]["bytes"]
+        del one["files"], one["total"]["bytes"], one["inputs"], one["options"], one["date"]
     assert found[1:] == found[:1] * 3
 
 

@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 
 import psutil
 import pytest
@@ -23,6 +25,7 @@ def service():
 
 @pytest.fixture(autouse=True)
 def messages(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.chdir(tmp_path)
     (tmp_path / "m.txt").write_text("thanks to you\n=1+1\n")
 
@@ -43,6 +46,47 @@ def test_the_table_sets_models_side_by_side_and_labels_a_kinder_variant(service)
     run = simulate("m.txt", "--target", service.target, "--compare", "reversed", "--slots", "4")
     assert run.stdout.split()[:2] == ["default", "reversed"]
     assert "kinder: 4 slots" in run.stdout
+
+
+def test_json_says_how_it_was_made_and_holds_no_token(service):
+    service.token = "sesame"
+    for more in ([], ["--load", "--seconds", "0.3"]):
+        run = simulate("m.txt", "--json", "--target", service.target, "--token", "sesame", *more)
+        found = json.loads(run.stdout)
+        assert (found["inputs"], found["model_versions"]) == (["m.txt"], ["v1"])
+        assert (found["options"]["slots"], found["foreword_version"]) == (3, version("foreword"))
+        assert abs(datetime.fromisoformat(found["date"]) - datetime.now(UTC)) < timedelta(hours=1)
+        assert "sesame" not in run.stdout
+
+
+def test_a_predictor_in_the_current_folder_is_measured_alone_or_beside_ours(service, tmp_path):
+    (tmp_path / "own_words.py").write_text("def first(text, count):\n    return ['thanks']\n")
+    alone = json.loads(simulate("m.txt", "--predictor", "own_words:first", "--json").stdout)
+    assert (alone["model"], alone["keys"], alone["latency_ms"]) == ("own_words:first", 11, None)
+    both = "m.txt", "--predictor", "own_words:first", "--target", service.target
+    _, own = json.loads(simulate(*both, "--json").stdout)
+    assert own["difference"]["keystroke_savings"] == pytest.approx(-1 / 17)
+    assert "too small to call" in simulate(*both).stdout
+
+
+@pytest.mark.parametrize("name", ["missing:function", "json:missing", "json", "own.py:", "a b"])
+def test_a_predictor_that_cannot_be_had_gets_one_line(name):
+    run = simulate("--predictor", name)
+    assert (run.exit_code, len(run.stderr.splitlines())) == (1, 1)
+    assert "MODULE:FUNCTION" in run.stderr
+
+
+def test_degraded_answers_are_stated_first_and_spoil_a_comparison(service):
+    service.flags = {"degraded": True}
+    run = simulate("m.txt", "--target", service.target, "--compare", "reversed")
+    assert run.stdout.startswith("default: 12 of 12 answers were degraded")
+    assert "no fair comparison" in run.stdout
+
+
+def test_a_search_in_which_no_load_holds_fails(service):
+    run = simulate("--target", service.target, "--hold-p99", "0.0001", "--seconds", "0.3")
+    assert run.exit_code == 1
+    assert "No load that was tried held" in run.stdout
 
 
 def test_the_csv_has_a_row_a_message_and_no_formula(service, tmp_path):
@@ -80,6 +124,9 @@ def test_a_dead_target_gets_one_line():
         ("m.txt --learn", "--learn needs the --target"),
         ("--model de", "--model needs the --target"),
         ("--load --csv out.csv", "--csv does not go with --load"),
+        ("--csv out --report ./out", "both name out"),
+        ("--in-process --look-ahead", "--look-ahead does not go with --in-process"),
+        ("--predictor a:b --load", "--load does not go with --predictor"),
         ("--pace 0", "only with --load"),
         ("--sloppy nan", "not a number"),
         ("m.txt --csv m.txt", "would be overwritten"),

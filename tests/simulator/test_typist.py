@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foreword.v1.predictor_pb2 import Suggestion
+from foreword.v1.predictor_pb2 import PredictResponse, Suggestion
 from foreword_simulator.report import spans, wasted_keys
 from foreword_simulator.typist import WORD, Habits, type_message
 from tests.scripted import WORDS, bar
@@ -15,14 +15,15 @@ ALWAYS_SLIPS_ON_A = Habits(slip_rate=1, neighbours={"a": "s"})
 def typed(message, suggest=None, habits=None, seen=None):
     habits = habits or Habits()
 
-    async def keyboard(text, excluded):
+    async def ask(text, excluded):
         if seen is not None:
             seen.append(text)
         if suggest:
-            return suggest(text)
-        return bar(text, [word for word in WORDS if word not in excluded], habits.slots)
+            return PredictResponse(suggestions=suggest(text))
+        words = [word for word in WORDS if word not in excluded]
+        return PredictResponse(suggestions=bar(text, words, habits.slots))
 
-    return asyncio.run(type_message(message, keyboard, habits))
+    return asyncio.run(type_message(message, ask, habits))
 
 
 def offering(when, text, replaces):
@@ -96,6 +97,17 @@ def test_slots_and_exclusion_change_the_cost_and_are_labelled():
     assert typed("thanks thanks", habits=Habits(excludes_passed=True)).keys == 4
     assert Habits().labels() == []
     assert all("kinder" in label for label in Habits(5, excludes_passed=True).labels())
+
+
+def test_a_typist_who_looks_half_the_time_taps_half_of_what_shows_once():
+    message = "a " * 1000
+    once = lambda _: [Suggestion(text="a")]  # noqa: E731
+    first, again, other = (typed(message, once, Habits(attention=0.5, seed=s)) for s in (1, 1, 2))
+    assert first == again != other
+    assert 450 < sum(word.tapped_at is not None for word in first.words) < 550
+    assert all(word.rank == 0 for word in first.words)
+    assert typed(message, once, Habits(attention=0)).keys == len(message)
+    assert Habits(attention=0.5).labels() == ["harsher: looks before 50% of letters (seed 0)"]
 
 
 def test_a_slip_that_the_bar_does_not_mend_costs_backspaces():

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from foreword_cli.modelling import corpus_options, counting_options, output_option, protect
+from foreword_cli.provenance import provenance
 
 _DEFAULT_OUT = "corpus-report.html"
 
@@ -44,11 +45,12 @@ def command(
     protect([source.path for source in sources], out)
     settings = Settings(scratch=scratch or (out.parent if out else None), **options)
     found = survey(sources, settings, Selection(sample, seed=seed))
+    made_from = provenance(corpus)
     if out:
         from foreword_loader.exploring.report import write_report
 
-        write_report(out, found)
+        write_report(out, found, made_from)
         words = f"{found.total.words:,} word{'s' * (found.total.words > 1)}"
         click.echo(f"Wrote {out}: {words}, {found.total.distinct_words:,} distinct.", err=as_json)
     if as_json:
-        click.echo(json.dumps(asdict(found), indent=2))
+        click.echo(json.dumps(asdict(found) | asdict(made_from), indent=2))

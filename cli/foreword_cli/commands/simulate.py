@@ -2,6 +2,8 @@
 
 import json
 import math
+import signal
+import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
@@ -13,13 +15,28 @@ from click.core import ParameterSource
 
 from foreword_cli.connection import connection_options
 from foreword_cli.private_server import private_server
+from foreword_cli.provenance import provenance
 
 if TYPE_CHECKING:
+    import asyncio
+
     from foreword.client import Connection, Options
+    from foreword.reports.provenance import Provenance
+    from foreword_simulator.subjects import Subject
 
 _INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-_REPLAY_ONLY = ("csv", "report", "sloppy", "exclude_passed", "learn", "round_trip_ms")
+_TYPIST_OPTIONS = ("sloppy", "attention", "exclude_passed")
+_NEED_TARGET = ("model", "compare", "token", "tls", "tls_ca", "learn")
+_NEED_SERVICE = ("load", "hold_p99", "learn", "round_trip_ms", "look_ahead")
+# Each option, and those that would be ignored beside it.
+_CONFLICTS = {
+    "load": ("csv", "report", "learn", "round_trip_ms", *_TYPIST_OPTIONS),
+    "hold_p99": ("csv", "report", "learn", "round_trip_ms", *_TYPIST_OPTIONS),
+    "in_process": ("target", "typists", "deadline_ms", *_NEED_SERVICE),
+    "predictor": _NEED_SERVICE,
+    "model_file": ("target",),
+}
 
 
 class _Number(click.FloatRange):
@@ -42,6 +59,9 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 @connection_options(without_target="a private server")
 @_option("--model-file", _INPUT, "Serve this privately. Repeat to compare.", multiple=True)
 @_option("--compare", click.STRING, "Another model of the target's.", multiple=True, metavar="NAME")
+@_flag("--in-process", text="Replay model files on every core, with no server and no latency.")
+@_option("--predictor", click.STRING, "Measure a function(text, count) that returns words. "
+         "Repeat to compare.", multiple=True, metavar="MODULE:FUNCTION")  # fmt: skip
 @_flag("--json", "as_json", text="Print JSON instead of a table.")
 @_option("--csv", _OUTPUT, "Write a row for each message.")
 @_option("--report", _OUTPUT, "Write an HTML report. Also tries 1 to 5 slots, and 10 s of load.")
@@ -49,7 +69,9 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 @_option("--slots", click.IntRange(1, 50), "Suggestions in the bar.", default=3)
 @_flag("--exclude-passed", text="Never offer a word again once the typist has passed over it.")
 @_option("--sloppy", _Number(0, 1), "The chance that a letter hits a neighbouring key.", default=0)
-@_option("--seed", click.INT, "Decides which letters slip.", default=0)
+@_option("--attention", _Number(0, 1), "The chance of looking at the bar before a letter.",
+         default=1)  # fmt: skip
+@_option("--seed", click.INT, "Decides when the typist slips or looks.", default=0)
 @_flag("--learn", text="FILES hold sender<TAB>message: measure what a profile adds.")
 @_option("--score-last", click.IntRange(1), "With --learn: messages a sender.", default=100)
 @_option("--round-trip-ms", _Number(0, 60_000), "Model this network delay, and report the wait.")
@@ -65,44 +87,63 @@ def command(files: Sequence[Path], connection: Connection, **flags: Any) -> None
 
     FILES hold a message a line. Without any, some sample sentences are used.
     """
-    loading = flags["load"] or flags["hold_p99"] is not None
-    _check(connection, loading, flags)
+    from foreword_simulator.streams import runner
+
+    _check(connection, flags)
     options: Options = {
         "look_ahead": flags["look_ahead"],
         "deadline_ms": flags["deadline_ms"] or 0,
         "max_suggestions": flags["slots"],
     }
-    with closing(_models(connection, flags["model_file"], flags["compare"])) as models:
-        results, text = (_load if loading else _replay)(files, models, options, flags)
+    made_from = provenance(files or ["the sample sentences"])
+    # By default SIGTERM would skip the clean-up, and leave servers and workers running.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, handler))
+    with runner() as loop, closing(_subjects(connection, flags, loop)) as subjects:
+        if flags["load"] or flags["hold_p99"]:
+            results, text = _load(files, subjects, options, flags)
+        else:
+            results, text = _replay(files, subjects, options, flags, made_from)
+    results = [result | asdict(made_from) for result in results]
     found = results if len(results) > 1 else results[0]
     click.echo(json.dumps(found, indent=2) if flags["as_json"] else text)
     for result in results:
         if result.get("errors"):
             failed = f"{result['errors']:,} requests failed. The first: {result['first_error']}"
             raise click.ClickException(failed)
+        if flags["hold_p99"] and not result["typists"]:
+            raise click.ClickException(f"{result['model']} held no load.")
 
 
-def _check(connection: Connection, loading: bool, flags: dict[str, Any]) -> None:
+def _check(connection: Connection, flags: dict[str, Any]) -> None:
     """Refuses what would be ignored, or would fail only after a long run."""
     context = click.get_current_context()
-    if flags["model_file"] and "target" in connection:
-        if context.get_parameter_source("target") is not ParameterSource.ENVIRONMENT:
-            raise click.UsageError("--model-file starts a private server, so leave out --target.")
-        del connection["target"]
-    if "target" not in connection:
-        for name in ("model", "compare", "token", "tls", "tls_ca", "learn"):
-            if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-                server = "`foreword serve --redis URL`" if name == "learn" else "a running service"
-                raise click.UsageError(f"{_dashed(name)} needs the --target of {server}.")
-    for name in _REPLAY_ONLY if loading else ():
-        if flags[name]:
-            raise click.UsageError(f"{_dashed(name)} does not go with --load or --hold-p99.")
-    if not flags["pace"] and not loading:
+    given = {
+        name
+        for name in context.params
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+    }
+    for name, others in _CONFLICTS.items():
+        if name in given and (clash := next((o for o in others if o in given), None)):
+            raise click.UsageError(f"{_dashed(clash)} does not go with {_dashed(name)}.")
+    if given & {"model_file", "in_process"}:
+        connection.pop("target", None)  # One from the environment.
+    for name in () if "target" in connection else _NEED_TARGET:
+        if name in given:
+            server = "`foreword serve --redis URL`" if name == "learn" else "a running service"
+            raise click.UsageError(f"{_dashed(name)} needs the --target of {server}.")
+    if not flags["pace"] and not given & {"load", "hold_p99"}:
         raise click.UsageError("--pace 0 goes only with --load or --hold-p99.")
-    for path in filter(None, (flags["csv"], flags["report"])):
+    _check_outputs([*context.params["files"], *flags["model_file"]], flags["csv"], flags["report"])
+
+
+def _check_outputs(inputs: Sequence[Path], csv: Path | None, report: Path | None) -> None:
+    if csv and report and csv.resolve() == report.resolve():
+        raise click.UsageError(f"--csv and --report both name {csv}; give each its own file.")
+    for path in filter(None, (csv, report)):
         if not path.parent.is_dir():
             raise click.UsageError(f"There is no folder {path.parent} for {path.name}.")
-        if path.resolve() in map(Path.resolve, (*context.params["files"], *flags["model_file"])):
+        if path.resolve() in map(Path.resolve, inputs):
             raise click.UsageError(f"{path} is an input, and would be overwritten.")
 
 
@@ -110,88 +151,108 @@ def _dashed(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _models(
-    connection: Connection, model_files: Sequence[Path], others: Sequence[str]
-) -> Generator[tuple[str, Connection]]:
-    """Each model's name and connection. A private server lasts until the next is asked for."""
+def _subjects(
+    connection: Connection, flags: dict[str, Any], loop: asyncio.Runner
+) -> Generator[Subject]:
+    """What to measure, in turn. A private server lasts until the next is asked for."""
+    from foreword_simulator.subjects import Function, LocalModel, ServedModel
+
+    if flags["predictor"]:
+        sys.path.insert(0, str(Path.cwd()))  # As `python -m` does.
+    functions = [Function.named(name) for name in flags["predictor"]]
     if "target" in connection:
-        for name in (connection.get("model", "default"), *others):
-            yield name, connection | {"model": name}
-    elif model_files:
-        distinct = len({file.stem for file in model_files}) == len(model_files)
-        for file in model_files:
-            with private_server(file) as target:
-                yield file.stem if distinct else str(file), {"target": target}
-    else:
-        with private_server(None) as target:
-            yield "starter", {"target": target}
+        for name in (connection.get("model", "default"), *flags["compare"]):
+            yield ServedModel(name, connection | {"model": name}, loop)
+    elif flags["model_file"] or flags["in_process"] or not functions:
+        for name, path in _model_files(flags["model_file"]):
+            if flags["in_process"]:
+                yield LocalModel(name, path)
+            else:
+                with private_server(path) as target:
+                    yield ServedModel(name, {"target": target}, loop)
+    yield from functions
+
+
+def _model_files(paths: Sequence[Path]) -> list[tuple[str, Path]]:
+    if not paths:
+        from foreword_loader.starter import starter_model
+
+        return [("starter", starter_model())]
+    distinct = len({path.stem for path in paths}) == len(paths)
+    return [(path.stem if distinct else str(path), path) for path in paths]
 
 
 def _replay(
     files: Sequence[Path],
-    models: Iterator[tuple[str, Connection]],
+    subjects: Iterator[Subject],
     options: Options,
     flags: dict[str, Any],
+    made_from: Provenance,
 ) -> tuple[list[dict[str, Any]], str]:
-    from foreword_simulator import study, tables
+    from foreword_simulator import tables
     from foreword_simulator.messages import read_histories, read_messages
     from foreword_simulator.network import Network
     from foreword_simulator.replay import Setup
-    from foreword_simulator.streams import runner
+    from foreword_simulator.study import add_curves, study_learning, study_messages
+    from foreword_simulator.subjects import ServedModel
     from foreword_simulator.typist import Habits
 
-    habits = Habits(flags["slots"], flags["exclude_passed"], flags["sloppy"], flags["seed"])
+    habits = Habits(
+        slots=flags["slots"],
+        excludes_passed=flags["exclude_passed"],
+        slip_rate=flags["sloppy"],
+        attention=flags["attention"],
+        seed=flags["seed"],
+    )
     modelled = flags["round_trip_ms"] is not None or flags["look_ahead"]
     network = Network(flags["round_trip_ms"] or 0, flags["pace"]) if modelled else None
     setup = Setup(flags["typists"], habits, options, network)
     histories = read_histories(files) if flags["learn"] else []
     messages = [] if histories else read_messages(files)
 
-    async def examine(name: str, connection: Connection) -> study.Study:
-        found = await (
-            study.study_learning(name, connection, histories, flags["score_last"], setup)
-            if histories
-            else study.study_messages(name, connection, messages, setup)
-        )
+    studies = []
+    for subject in subjects:
+        if histories:
+            assert isinstance(subject, ServedModel)
+            studies.append(study_learning(subject, histories, flags["score_last"], setup))
+        else:
+            studies.append(study_messages(subject, messages, setup))
         if flags["report"]:
-            await study.add_curves(found, connection)
-        return found
+            add_curves(studies[-1], subject)
+    for study in studies[1:]:
+        study.compare_with(studies[0])
 
-    with runner() as loop:
-        studies = [loop.run(examine(*model)) for model in models]
     if flags["csv"]:
         tables.write_csv(flags["csv"], studies)
     if flags["report"]:
         from foreword_simulator.report import write_report
 
-        write_report(flags["report"], studies)
-    text = "\n".join([tables.as_text(tables.measures_table(studies)), *tables.notes(studies)])
-    return [found.as_json() for found in studies], text
+        write_report(flags["report"], studies, made_from)
+    table = tables.as_text(tables.measures_table(studies))
+    text = "\n".join([*tables.warnings(studies), table, *tables.notes(studies)])
+    return [study.as_json() for study in studies], text
 
 
 def _load(
-    files: Sequence[Path],
-    models: Iterator[tuple[str, Connection]],
-    options: Options,
-    flags: dict[str, Any],
+    files: Sequence[Path], subjects: Iterator[Subject], options: Options, flags: dict[str, Any]
 ) -> tuple[list[dict[str, Any]], str]:
     from foreword_simulator.capacity import find_capacity
     from foreword_simulator.load import Load, drive
     from foreword_simulator.messages import read_messages
-    from foreword_simulator.streams import runner
+    from foreword_simulator.subjects import ServedModel
     from foreword_simulator.tables import as_text, load_table
 
     messages = read_messages(files)
     load = Load(flags["typists"], flags["pace"], flags["seconds"], options)
     results, texts = [], []
-    with runner() as loop:
-        for name, connection in models:
-            if flags["hold_p99"]:
-                search = loop.run(find_capacity(connection, messages, load, flags["hold_p99"]))
-                results.append({"model": name, **search.as_json()})
-                texts.append(f"{name}\n{as_text(load_table(search.steps))}\n{search.verdict()}")
-            else:
-                step = loop.run(drive(connection, messages, load))
-                results.append({"model": name, **asdict(step)})
-                texts.append(f"{name}\n{as_text(load_table([step]))}")
+    for model in subjects:
+        assert isinstance(model, ServedModel)
+        if p99_ms := flags["hold_p99"]:
+            search = model.loop.run(find_capacity(model.connection, messages, load, p99_ms))
+            results.append({"model": model.name, **search.as_json()})
+            texts.append(f"{model.name}\n{as_text(load_table(search.steps))}\n{search.verdict()}")
+        else:
+            step = model.loop.run(drive(model.connection, messages, load))
+            results.append({"model": model.name, **asdict(step)})
+            texts.append(f"{model.name}\n{as_text(load_table([step]))}")
     return results, "\n\n".join(texts)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
-from foreword.charts import MUTED, SERIES
+from foreword.reports.charts import MUTED, SERIES
 from foreword_loader.exploring.cutoffs import Cutoff
 from foreword_loader.exploring.survey import Ngram, OrderFigures
 from foreword_loader.exploring.words import Frequencies

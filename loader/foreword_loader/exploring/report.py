@@ -8,8 +8,9 @@ from pathlib import Path
 from humanfriendly import format_size
 from markupsafe import Markup
 
-from foreword.charts import SERIES, chart
-from foreword.pages import write_page
+from foreword.reports.charts import SERIES, chart
+from foreword.reports.html import write_page
+from foreword.reports.provenance import Provenance
 from foreword_loader.exploring import cloud, plots
 from foreword_loader.exploring.files import FileFigures
 from foreword_loader.exploring.plots import megabytes, order_name, short
@@ -20,7 +21,7 @@ Table = list[list[str]]
 _BAR_INCHES = 0.3
 
 
-def write_report(path: Path, survey: Survey) -> None:
+def write_report(path: Path, survey: Survey, provenance: Provenance) -> None:
     found, orders = survey.frequencies, survey.ngrams
     drawings = {
         "histogram": ("Distinct words by times seen", partial(plots.draw_histogram, found)),
@@ -34,6 +35,7 @@ def write_report(path: Path, survey: Survey) -> None:
         path,
         __package__,
         "corpus.html",
+        provenance.facts(),
         survey=survey,
         charts={name: chart(*drawing) for name, drawing in drawings.items()},
         tops=[

@@ -1,6 +1,7 @@
 import pytest
 
 from foreword.corpus import find_files
+from foreword.reports.provenance import Provenance
 from foreword_loader.exploring.plots import short
 from foreword_loader.exploring.report import write_report
 from foreword_loader.exploring.survey import survey
@@ -17,7 +18,8 @@ def report(tmp_path_factory):
     folder.mkdir()
     (folder / NAME).write_text(f"{MARKUP}\n{'w' * 48} {'m' * 48}\n" * 5)
     (folder / f"{'long' * 50}.txt").write_text("\n".join(SMALL_CORPUS))
-    write_report(out := folder.parent / "out.html", survey(find_files([str(folder)]), Settings()))
+    found = survey(find_files([str(folder)]), Settings())
+    write_report(out := folder.parent / "out.html", found, Provenance([NAME], {}))
     return out.as_uri()
 
 

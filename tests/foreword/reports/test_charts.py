@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from foreword.charts import INK, chart
+from foreword.reports.charts import INK, chart
 
 LABEL = f'<b>$x^$ & style="fill: {INK}"</b> 日本語'
 

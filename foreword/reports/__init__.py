@@ -1,0 +1,1 @@
+"""What the simulator's report and the corpus report share."""
