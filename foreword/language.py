@@ -9,8 +9,10 @@ from functools import cache, cached_property
 from importlib.resources import files
 
 from foreword.errors import ForewordError
+from foreword.threats import Threats
 
 APOSTROPHES = "'’‘ʼ´"
+_OTHER_CODES = {"no": "nb", "tl": "fil"}
 # The soft hyphen, joiners and marks of direction, which may stand unseen inside a word.
 INVISIBLE = "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
 # In Persian and the scripts of India, which lie in this range, two of them are part of a spelling.
@@ -41,15 +43,18 @@ class Language:
     numbers: Sequence[str] = ()
     dictionary: str = ""
     informal: Sequence[str] = ()
+    names: Sequence[str] = ()
     variants: Mapping[str, str] = field(default_factory=dict)
     secret_cues: Sequence[str] = ()
     shorthand: Mapping[str, str] = field(default_factory=dict)
     endings: Sequence[str] = ()
+    beginnings: Sequence[str] = ()
     swearing: Sequence[str] = ()
     body_words: Sequence[str] = ()
     slurs: Sequence[str] = ()
     harmless: Sequence[str] = ()
     phrases: Mapping[str, str] = field(default_factory=dict)
+    threats: Threats = field(default_factory=Threats)
     borrows_from: str = ""
 
     def fold(self, word: str) -> str:
@@ -71,6 +76,10 @@ class Language:
         base = unicodedata.normalize("NFD", letter)[0]
         bare = (base,) if base != letter and letter not in self.own_letters else ()
         return (*bare, self.spelled_out[letter]) if letter in self.spelled_out else bare
+
+    def unaccented(self, word: str) -> str:
+        """A folded word as it is typed with no accents."""
+        return word if word.isascii() else word.translate(self._to_plain)
 
     @property
     def letters(self) -> str:
@@ -104,6 +113,10 @@ class Language:
         return {ord(letter): folded for letter, folded in letters.items()}
 
     @cached_property
+    def _to_plain(self) -> dict[int, str]:
+        return {ord(letter): plain[0] for letter in self.letters if (plain := self.plain(letter))}
+
+    @cached_property
     def _to_upper(self) -> dict[int, str]:
         return {ord(lower): upper for upper, lower in self.lower_case.items()}
 
@@ -121,10 +134,11 @@ def get_language(code: str) -> Language:
     match = re.fullmatch(r"([a-zA-Z]{2,3})(?:[-_][a-zA-Z0-9]{2,8})*", code)
     if not match:
         raise ForewordError(f"{code!r} is not a language code; use one such as en, de or fi.")
-    code = match[1].lower()
+    code = _OTHER_CODES.get(match[1].lower(), match[1].lower())
     file = files("foreword") / "languages" / f"{code}.toml"
     data = tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
     for name, value in data.items():
         if isinstance(value, str) and isinstance(getattr(Language, name), tuple):
             data[name] = tuple(value.split())
-    return Language(code, **data)
+    threats = {name: frozenset(words.split()) for name, words in data.pop("threats", {}).items()}
+    return Language(code, threats=Threats(**threats), **data)
