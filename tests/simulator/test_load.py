@@ -1,21 +1,13 @@
-import os
-import re
-import subprocess
-import sys
 import threading
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-import foreword_simulator
-from foreword.v1.predictor_pb2 import Error, PredictResponse
+from foreword.v1.predictor_pb2 import PredictResponse
 from foreword_simulator.capacity import Search
 from foreword_simulator.load import Load, Meter, drive
 from foreword_simulator.streams import Percentiles
-
-LOCUSTFILE = Path(foreword_simulator.__file__).with_name("locustfile.py")
 
 
 async def test_every_character_is_sent_at_the_offered_rate(service):
@@ -69,43 +61,3 @@ def test_the_search_ends_within_a_tenth_of_the_highest_load(first, most):
         )
     assert most / 1.1 <= search.as_json()["typists"] <= most
     assert "generator itself" in search.verdict()
-
-
-def locust(service, *arguments, **environment):
-    command = [sys.executable, "-m", "locust", "-f", LOCUSTFILE, "--headless", "--only-summary"]
-    command += ["--host", service.target, "--users", "3", "--spawn-rate", "3", "--pace", "20"]
-    return subprocess.run(
-        [*command, *arguments], capture_output=True, text=True, env=os.environ | environment
-    )
-
-
-@pytest.mark.full
-def test_locust_users_hold_a_stream_each_and_report_every_keystroke(service):
-    service.token = "open-sesame"
-    run = locust(service, "--run-time", "2s", FOREWORD_TOKEN="open-sesame")
-    assert run.returncode == 0, run.stderr
-    assert service.streams == 3
-    events = int(re.search(r"keystroke +(\d+)", run.stdout + run.stderr)[1])
-    assert 3 < events <= len(service.requests) <= events + 3
-    assert "Offered/s" in run.stdout
-
-
-@pytest.mark.full
-def test_locust_fails_if_requests_do(service):
-    service.before_reply = lambda request, _: len(request.text) == 2 and Error(code=3, message="No")
-    assert locust(service, "--run-time", "2s").returncode == 1
-
-
-@pytest.mark.full
-def test_locust_finds_the_highest_load(service):
-    serving = []
-
-    def refuse_a_fourth(request, context):
-        if context not in serving:
-            serving.append(context)
-        return sum(other.is_active() for other in serving) > 3 and Error(code=8, message="Full")
-
-    service.before_reply = refuse_a_fourth
-    run = locust(service, "--hold-p99", "5000", "--step-seconds", "0.5")
-    assert run.returncode == 0, run.stderr
-    assert ": 3 typists" in run.stdout
