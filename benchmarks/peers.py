@@ -6,6 +6,8 @@ import shutil
 import sys
 import tarfile
 import tempfile
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -68,7 +70,7 @@ def write_tokens(paths, out, selection=None):
 
 
 class Presage:
-    """Its C library, with its stock English model, asked for three words."""
+    """Its C library, with its stock English model."""
 
     def __init__(self):
         name = ctypes.util.find_library("presage")
@@ -86,19 +88,34 @@ class Presage:
                 self._past, None, self._future, None, ctypes.byref(self._handle)
             )
         )
-        for setting, value in (
-            (b"Presage.Selector.SUGGESTIONS", b"3"),
-            (b"Presage.ContextTracker.ONLINE_LEARNING", b"no"),
-        ):
-            self._check(self._library.presage_config_set(self._handle, setting, value))
+        self._count = None
+        self._set("Presage.ContextTracker.ONLINE_LEARNING", "no")
 
-    def predict(self, text):
+    def predict(self, text, count=3):
+        if count != self._count:
+            self._count = count
+            self._set("Presage.Selector.SUGGESTIONS", count)
         self._text = ctypes.create_string_buffer(text.encode())
         words = ctypes.POINTER(ctypes.c_char_p)()
         self._check(self._library.presage_predict(self._handle, ctypes.byref(words)))
+        found = [word.decode(errors="replace") for word in takewhile(bool, words)]
         self._library.presage_free_string_array(words)
+        return found
+
+    def _set(self, name, value):
+        self._check(
+            self._library.presage_config_set(self._handle, name.encode(), str(value).encode())
+        )
 
     @staticmethod
     def _check(code):
         if code:
             raise RuntimeError(f"Presage failed with code {code}")
+
+
+_presage = cache(Presage)
+
+
+def presage(text, count):
+    """For `foreword simulate --predictor benchmarks.peers:presage`."""
+    return _presage().predict(text, count)

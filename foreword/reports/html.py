@@ -1,11 +1,16 @@
 """Self-contained HTML reports."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
 
 from foreword.files import replacing
+
+_CHARACTER_REM = 0.56  # A digit of a wide font, at the size of a table's text.
+_BOLD = 1.25
+_CELL_PADDING_REM = 0.6
+_WRAPPED_LABEL = 12  # Characters.
 
 
 def write_page(
@@ -23,6 +28,16 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["width_in_rem"] = _width_in_rem
     page = environment.get_template(template).render(values, facts=facts)
     with replacing(path) as file:
         file.write(page.encode(errors="replace"))
+
+
+def _width_in_rem(rows: Sequence[Sequence[str]]) -> float:
+    """About the least that a table needs. Its headings can wrap, and its figures cannot."""
+    labels, *columns = zip(*rows, strict=True)
+    characters = _BOLD * min(max(map(len, labels)), _WRAPPED_LABEL)
+    for heading, *figures in columns:
+        characters += max([_BOLD * len(word) for word in heading.split()] + [*map(len, figures)])
+    return round(characters * _CHARACTER_REM + len(columns) * _CELL_PADDING_REM, 1)

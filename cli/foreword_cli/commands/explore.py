@@ -38,6 +38,7 @@ def command(
         out = out or Path(_DEFAULT_OUT)
 
     from foreword.corpus import Selection, find_files
+    from foreword_loader.exploring.markup import markup_warning
     from foreword_loader.exploring.survey import survey
     from foreword_loader.settings import Settings
 
@@ -45,6 +46,8 @@ def command(
     protect([source.path for source in sources], out)
     settings = Settings(scratch=scratch or (out.parent if out else None), **options)
     found = survey(sources, settings, Selection(sample, seed=seed))
+    if warning := markup_warning(found.markup_share):
+        click.echo(f"Warning: {warning}", err=True)
     made_from = provenance(corpus)
     if out:
         from foreword_loader.exploring.report import write_report

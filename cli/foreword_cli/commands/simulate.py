@@ -36,6 +36,7 @@ _CONFLICTS = {
     "in_process": ("target", "typists", "deadline_ms", *_NEED_SERVICE),
     "predictor": _NEED_SERVICE,
     "model_file": ("target",),
+    "language": ("target", "model_file"),
 }
 
 
@@ -59,6 +60,7 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 @connection_options(without_target="a private server")
 @_option("--model-file", _INPUT, "Serve this privately. Repeat to compare.", multiple=True)
 @_option("--compare", click.STRING, "Another model of the target's.", multiple=True, metavar="NAME")
+@_option("--language", click.STRING, "Measure this language's starter.", metavar="CODE")
 @_flag("--in-process", text="Replay model files on every core, with no server and no latency.")
 @_option("--predictor", click.STRING, "Measure a function(text, count) that returns words. "
          "Repeat to compare.", multiple=True, metavar="MODULE:FUNCTION")  # fmt: skip
@@ -126,7 +128,7 @@ def _check(connection: Connection, flags: dict[str, Any]) -> None:
     for name, others in _CONFLICTS.items():
         if name in given and (clash := next((o for o in others if o in given), None)):
             raise click.UsageError(f"{_dashed(clash)} does not go with {_dashed(name)}.")
-    if given & {"model_file", "in_process"}:
+    if given & {"model_file", "in_process", "language"}:
         connection.pop("target", None)  # One from the environment.
     for name in () if "target" in connection else _NEED_TARGET:
         if name in given:
@@ -157,14 +159,15 @@ def _subjects(
     """What to measure, in turn. A private server lasts until the next is asked for."""
     from foreword_simulator.subjects import Function, LocalModel, ServedModel
 
+    language = flags["language"] or "en"
     if flags["predictor"]:
         sys.path.insert(0, str(Path.cwd()))  # As `python -m` does.
-    functions = [Function.named(name) for name in flags["predictor"]]
+    functions = [Function.named(name, language) for name in flags["predictor"]]
     if "target" in connection:
         for name in (connection.get("model", "default"), *flags["compare"]):
             yield ServedModel(name, connection | {"model": name}, loop)
-    elif flags["model_file"] or flags["in_process"] or not functions:
-        for name, path in _model_files(flags["model_file"]):
+    elif flags["model_file"] or flags["language"] or flags["in_process"] or not functions:
+        for name, path in _model_files(flags["model_file"], language):
             if flags["in_process"]:
                 yield LocalModel(name, path)
             else:
@@ -173,11 +176,11 @@ def _subjects(
     yield from functions
 
 
-def _model_files(paths: Sequence[Path]) -> list[tuple[str, Path]]:
+def _model_files(paths: Sequence[Path], language: str) -> list[tuple[str, Path]]:
     if not paths:
         from foreword_loader.starter import starter_model
 
-        return [("starter", starter_model())]
+        return [("starter", starter_model(language))]
     distinct = len({path.stem for path in paths}) == len(paths)
     return [(path.stem if distinct else str(path), path) for path in paths]
 

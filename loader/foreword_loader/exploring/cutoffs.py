@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from foreword_loader.exploring.extrapolation import whole_corpus
 from foreword_loader.exploring.lexicon import TOKEN
 from foreword_loader.exploring.ngrams import TALLIED, Order
 from foreword_loader.modelling.footprint import ENTRY_BYTES, fixed_bytes, row_bytes
@@ -23,14 +24,17 @@ class Cutoff:
     redis_bytes: int  # Those, with the server itself and the dictionary.
 
 
-def size_cutoffs(orders: Sequence[Order], dictionary_words: int) -> list[Cutoff]:
+def size_cutoffs(orders: Sequence[Order], dictionary_words: int, sample: float) -> list[Cutoff]:
+    """For the whole corpus, of whose lines `orders` counted the share `sample`."""
+    tallies = [whole_corpus(order.tallies[TOKEN], sample) for order in orders]
+    contexts = [whole_corpus(order.contexts, sample) for order in orders[1:]]
     fixed = fixed_bytes(b"") + _BYTES_PER_DICTIONARY_WORD * dictionary_words
     cutoffs = []
     for least in CUTOFFS:
-        ngrams = [int(order.tallies[TOKEN][least:].sum()) for order in orders]
+        ngrams = [int(tally[least:].sum()) for tally in tallies]
         sizes = [_BYTES_PER_WORD * ngrams[0]]
-        for length, order in enumerate(orders[1:], 1):
-            rows = order.contexts[least:].sum() * row_bytes(length, ngrams[0].bit_length())
+        for length, tally in enumerate(contexts, 1):
+            rows = tally[least:].sum() * row_bytes(length, ngrams[0].bit_length())
             sizes.append(round(_PAGE_OVERHEAD * (rows + ENTRY_BYTES * ngrams[length])))
         cutoffs.append(Cutoff(least, ngrams, sizes, fixed + sum(sizes)))
     return cutoffs

@@ -13,6 +13,7 @@ from foreword.reports.html import write_page
 from foreword.reports.provenance import Provenance
 from foreword_loader.exploring import cloud, plots
 from foreword_loader.exploring.files import FileFigures
+from foreword_loader.exploring.markup import markup_warning
 from foreword_loader.exploring.plots import megabytes, order_name, short
 from foreword_loader.exploring.survey import Ngram, Repetition, Survey
 
@@ -37,6 +38,7 @@ def write_report(path: Path, survey: Survey, provenance: Provenance) -> None:
         "corpus.html",
         provenance.facts(),
         survey=survey,
+        warning=markup_warning(survey.markup_share),
         charts={name: chart(*drawing) for name, drawing in drawings.items()},
         tops=[
             (
@@ -103,7 +105,7 @@ def _repetition_table(orders: Sequence[Repetition], first: str) -> Table:
 
 
 def _cutoffs_table(survey: Survey) -> Table:
-    rows = [["At least", *(f"{cutoff.min_count}×" for cutoff in survey.cutoffs)]]
+    rows = [["Seen", *(f"≥{cutoff.min_count}×" for cutoff in survey.cutoffs)]]
     for index in range(len(survey.ngrams)):
         sizes = (megabytes(cutoff.bytes_by_order[index]) for cutoff in survey.cutoffs)
         rows.append([order_name(index + 1), *sizes])

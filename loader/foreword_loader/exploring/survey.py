@@ -23,6 +23,7 @@ from foreword_loader.exploring.lexicon import (
     Lexicon,
     make_lexicon,
 )
+from foreword_loader.exploring.markup import MarkupMeter
 from foreword_loader.exploring.ngrams import Order, count_occurrences, count_orders
 from foreword_loader.settings import Settings
 from foreword_loader.words.dictionary import read_dictionary
@@ -65,6 +66,7 @@ class Survey:
     language: str
     sample: float
     has_block_list: bool
+    markup_share: float
     files: list[FileFigures]
     total: FileFigures
     ngrams: list[OrderFigures]
@@ -84,11 +86,13 @@ def survey(
     language = get_language(settings.language)
     dictionary = read_dictionary(language, settings.dictionary)
     workspace = Workspace(settings.memory, settings.scratch or Path(tempfile.gettempdir()))
-    census = Census(sources)
+    census, markup = Census(sources), MarkupMeter()
     texts = census.follow(read_texts(sources, workspace.block_bytes, selection, watch=census.watch))
     with workspace.scratch() as record_space:
         with workspace.scratch() as token_space:
-            corpus = tokenise(texts, DetailedTokeniser(language), workspace, token_space)
+            corpus = tokenise(
+                markup.follow(texts), DetailedTokeniser(language), workspace, token_space
+            )
             lexicon = make_lexicon(corpus.pieces, language)
             census.count_words(corpus, lexicon, workspace)
             occurrences = count_occurrences(corpus, lexicon, settings.order, workspace)
@@ -110,12 +114,13 @@ def survey(
         language=language.code,
         sample=selection.sample,
         has_block_list=language.has_block_list,
+        markup_share=markup.share,
         files=census.files,
         total=census.total(lexicon),
         ngrams=[_order_figures(n, order, lexicon) for n, order in enumerate(orders, 1)],
         cloud=[Ngram(*row) for row in in_cloud.head(_CLOUD_WORDS).iter_rows()],
         frequencies=words.frequencies(lexicon.words["count"].to_numpy()),
-        cutoffs=size_cutoffs(orders, len(dictionary)),
+        cutoffs=size_cutoffs(orders, len(dictionary), selection.sample),
         digit_words=words.digit_words(lexicon.with_digits, language),
         dictionary=words.in_dictionary(lexicon.words, dictionary),
         stemming=words.stemming(lexicon.words, language),

@@ -1,13 +1,13 @@
 import random
 import statistics
 from collections import Counter
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, product
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from foreword.corpus import find_files
+from foreword.corpus import Selection, find_files
 from foreword.errors import ForewordError
 from foreword.language import get_language
 from foreword.text import END, START, get_tokeniser
@@ -15,6 +15,7 @@ from foreword_loader.building import build
 from foreword_loader.counting import partitions
 from foreword_loader.exploring import ngrams, survey
 from foreword_loader.exploring.cutoffs import CUTOFFS
+from foreword_loader.exploring.markup import markup_warning
 from foreword_loader.settings import Settings
 from foreword_loader.workspace import Workspace
 
@@ -185,3 +186,30 @@ def test_the_memory_with_no_cut_off_is_within_a_tenth_of_a_real_model(explore, t
     assert model.whole
     assert estimate.ngrams[1:] == model.description.ngrams[1:]
     assert estimate.redis_bytes == pytest.approx(model.redis_bytes, rel=0.1)
+
+
+def test_a_sample_gives_the_memory_of_the_whole_corpus(tmp_path):
+    chance = random.Random(0)
+    words = ["".join(letters) for letters in product("bcdfghjklm", repeat=4)]
+    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    lines = (" ".join(chance.choices(words, cum_weights=weights, k=12)) for _ in range(20_000))
+    (tmp_path / "corpus.txt").write_text("\n".join(lines))
+    files = find_files([str(tmp_path / "corpus.txt")])
+    whole, sample = (survey.survey(files, Settings(), Selection(share)) for share in (1, 0.1))
+    for exact, estimate in zip(whole.cutoffs, sample.cutoffs, strict=True):
+        assert sum(estimate.bytes_by_order) == pytest.approx(sum(exact.bytes_by_order), rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ('<div class="reply"><p>Thanks,&nbsp;Ann</p></div>', True),
+        ('see {"id": 7, "author": "ann", "body": "Thanks for that"}', True),
+        ("a {\n  color: red;\n  margin: 0;\n}", True),
+        (r"a \pard\plain\f0\fs24 Thanks\par", True),
+        ('I <3 you: if a < b, and b > c, she said "no": fine; Tom & Ann.', False),
+        ("Thanks for the <b>quick</b> reply, and see you on Monday at the station.", False),
+    ],
+)
+def test_text_that_is_largely_markup_gets_a_warning(explore, text, warns):
+    assert bool(markup_warning(explore(text).markup_share)) == warns
