@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from hiredis import pack_command
+
 from benchmarks.common import run, show
 from foreword.model.file import ModelFile
 from foreword_loader.publishing import Load
@@ -27,7 +29,7 @@ def main(data):
     foreword, model = Path(sys.executable).with_name("foreword"), data.full_model
     ours, piped = [], []
     with tempfile.TemporaryFile() as commands:
-        commands.writelines(each.packed for each in Load(ModelFile(model), "default").commands())
+        commands.writelines(map(pack_command, Load(ModelFile(model), "default").commands()))
         for _ in range(RUNS):
             with RedisServer() as server:
                 commands.seek(0)

@@ -29,6 +29,10 @@ class AccessDeniedError(ForewordError):
     """The token is missing, wrong or expired."""
 
 
+class ForbiddenError(AccessDeniedError):
+    """The token is good, but not for that model."""
+
+
 class UnsupportedError(ForewordError):
     """The service is not set up for this call, such as Learn without Redis."""
 

@@ -116,7 +116,7 @@ class RedisServer(Process):
             program or "valkey-server"
         )
         assert program, "The tests need redis-server on PATH, and the full ones valkey-server too."
-        self.port = port or free_port()
+        self.program, self.port = program, port or free_port()
         self.socket = self.folder / "socket"
         self.url = f"redis://{f':{password}@' if password else ''}127.0.0.1:{self.port}"
         self.client = redis.Redis(
@@ -139,6 +139,20 @@ class RedisServer(Process):
     def _answers(self):
         with suppress(redis.ConnectionError):
             return self.client.ping()
+
+
+class Sentinel(Process):
+    """It knows `primary` as "main", and needs no other Sentinel to replace it."""
+
+    def __init__(self, primary):
+        super().__init__()
+        self.port, settings = free_port(), self.folder / "sentinel.conf"
+        settings.write_text(
+            f"bind 127.0.0.1\nport {self.port}\nsentinel monitor main 127.0.0.1 {primary.port} 1\n"
+            "sentinel down-after-milliseconds main 1000\nsentinel failover-timeout main 3000\n"
+        )
+        self.client = redis.Redis("127.0.0.1", self.port)
+        self._launch([primary.program, settings, "--sentinel"], lambda: "+monitor" in self.output)
 
 
 class RedisCluster(ExitStack):
@@ -195,11 +209,11 @@ class RedisCluster(ExitStack):
 def load(url, model, name="default"):
     from foreword.model.file import ModelFile
     from foreword.redis.address import Address
-    from foreword.redis.session import Session
+    from foreword.redis.connection import connect
     from foreword_loader.publishing import publish
 
-    with Session(Address.parse(url)) as session:
-        return publish(session, ModelFile(model), name).edition.version
+    with connect(Address.parse(url)) as client:
+        return publish(client, ModelFile(model), name).edition.version
 
 
 class Server(Process):

@@ -15,6 +15,7 @@ COMMANDS = [
     "load",
     "models",
     "predict",
+    "profiles",
     "serve",
     "simulate",
 ]

@@ -2,7 +2,8 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Self, TypeVar, Unpack
+from typing import Self, Unpack
+from uuid import uuid4
 from weakref import WeakSet
 
 import grpc
@@ -14,8 +15,6 @@ from foreword.client.requests import Options, predict_request
 from foreword.v1 import predictor_pb2 as pb
 from foreword.v1.predictor_pb2_grpc import PredictorServiceStub
 
-Request = TypeVar("Request")
-Response = TypeVar("Response")
 type PredictCall = "grpc.aio.StreamStreamCall[pb.PredictRequest, pb.PredictResponse]"
 
 
@@ -51,7 +50,9 @@ class AsyncClient(BaseClient):
     async def learn(self, profile_key: str, text: str) -> None:
         """Adds a finished message to a profile."""
         with translated(self.target):
-            request = pb.LearnRequest(profile_key=profile_key, text=text, model=self.model)
+            request = pb.LearnRequest(
+                profile_key=profile_key, text=text, model=self.model, request_id=uuid4().hex
+            )
         await self._call(self.stub.Learn, request)
         self.profile_changes += 1
 
@@ -65,7 +66,13 @@ class AsyncClient(BaseClient):
     async def export_profile(self, profile_key: str) -> list[pb.Phrase]:
         with translated(self.target):
             request = pb.ExportProfileRequest(profile_key=profile_key)
-        return list((await self._call(self.stub.ExportProfile, request)).phrases)
+        phrases: list[pb.Phrase] = []
+        while True:
+            page = await self._call(self.stub.ExportProfile, request)
+            phrases += page.phrases
+            if not page.next_page_token:
+                return phrases
+            request.page_token = page.next_page_token
 
     async def close(self) -> None:
         self._closed = True
@@ -79,7 +86,7 @@ class AsyncClient(BaseClient):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _call(
+    async def _call[Request, Response](
         self,
         method: grpc.aio.UnaryUnaryMultiCallable[Request, Response],
         request: Request,

@@ -13,10 +13,9 @@ DEFAULT_TARGET = "127.0.0.1:50051"
 
 _SERVICE = "foreword.v1.PredictorService"
 _RETRIES = {
-    # Learn is left out: if only its acknowledgement was lost, a retry would count it twice.
     "name": [
         {"service": _SERVICE, "method": method}
-        for method in ("Suggest", "ListModels", "Forget", "ExportProfile")
+        for method in ("Suggest", "ListModels", "Learn", "Forget", "ExportProfile")
     ],
     "retryPolicy": {
         "maxAttempts": 4,
@@ -30,6 +29,7 @@ _CHANNEL_OPTIONS: list[tuple[str, int | str]] = [
     # Often enough for a carrier's NAT, and only while a call is open, to let the radio sleep.
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),  # This is what times out an unanswered ping.
     ("grpc.http2.max_pings_without_data", 0),
     # gRPC's own back-off grows to two minutes, and someone is waiting to type.
     ("grpc.initial_reconnect_backoff_ms", 100),

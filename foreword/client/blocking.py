@@ -4,7 +4,8 @@ import threading
 import time
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Self, TypeVar, Unpack
+from typing import Self, Unpack
+from uuid import uuid4
 from weakref import WeakSet
 
 import grpc
@@ -15,9 +16,6 @@ from foreword.client.errors import translated
 from foreword.client.requests import Options, predict_request
 from foreword.v1 import predictor_pb2 as pb
 from foreword.v1.predictor_pb2_grpc import PredictorServiceStub
-
-Request = TypeVar("Request")
-Response = TypeVar("Response")
 
 
 class Client(BaseClient):
@@ -52,7 +50,9 @@ class Client(BaseClient):
     def learn(self, profile_key: str, text: str) -> None:
         """Adds a finished message to a profile."""
         with translated(self.target):
-            request = pb.LearnRequest(profile_key=profile_key, text=text, model=self.model)
+            request = pb.LearnRequest(
+                profile_key=profile_key, text=text, model=self.model, request_id=uuid4().hex
+            )
         self._call(self.stub.Learn, request)
         self.profile_changes += 1
 
@@ -66,7 +66,13 @@ class Client(BaseClient):
     def export_profile(self, profile_key: str) -> list[pb.Phrase]:
         with translated(self.target):
             request = pb.ExportProfileRequest(profile_key=profile_key)
-        return list(self._call(self.stub.ExportProfile, request).phrases)
+        phrases: list[pb.Phrase] = []
+        while True:
+            page = self._call(self.stub.ExportProfile, request)
+            phrases += page.phrases
+            if not page.next_page_token:
+                return phrases
+            request.page_token = page.next_page_token
 
     def close(self) -> None:
         self._closed = True
@@ -80,7 +86,7 @@ class Client(BaseClient):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _call(
+    def _call[Request, Response](
         self,
         method: grpc.UnaryUnaryMultiCallable[Request, Response],
         request: Request,

@@ -4,7 +4,6 @@ A profile is small, so scanning it for each word is quick, and takes a tenth of 
 tables of its phrases would.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -93,20 +92,30 @@ class Profile:
             return None  # Once may be a typo.
         return Hint(token, self._spellings.get(token, "") if uses > 1 else "", added)
 
-    def phrases(self) -> Iterator[tuple[str, int, float]]:
-        """Every run of up to three tokens that ends in a word, with its uses and weight."""
-        found: dict[str, list[float]] = defaultdict(list)
-        tokens = [self.tokens[number] for number in self._stream]
-        written = [self._spellings.get(token, token) for token in tokens]
-        for end, weight in enumerate(self._word_weights.tolist(), 1):
-            for start in range(end - 1, max(end - 4, -1), -1) if weight else ():
-                if not tokens[start]:
-                    break
-                found[" ".join(written[start:end])].append(weight)
-                if tokens[start] == START:
-                    break
-        for phrase, weights in sorted(found.items(), key=lambda item: -sum(item[1])):
-            yield phrase, len(weights), sum(weights)
+    def phrases(self, skip: int = 0) -> Iterator[tuple[str, int, float]]:
+        """Runs of up to three tokens that end in a word, heaviest first: text, uses, weight."""
+        # A run is one number, whose digits are its tokens: 0 where the run is shorter.
+        base, stream = len(self.tokens) + 1, self._stream.astype(np.int64) + 1
+        gap, start = (place_of(self.tokens, token) + 1 for token in ("", START))
+        ends = np.flatnonzero(self._word_weights)
+        runs, weights = [stream[ends]], [self._word_weights[ends]]
+        for back in (1, 2):
+            grows = (
+                (ends >= back) & (stream[ends - back] != gap) & (stream[ends - back + 1] != start)
+            )
+            ends = ends[grows]
+            runs.append(runs[-1][grows] + stream[ends - back] * base**back)
+            weights.append(weights[-1][grows])
+        distinct, which, uses = np.unique(np.concat(runs), return_inverse=True, return_counts=True)
+        totals = np.bincount(which, np.concat(weights))
+        written = ["", *(self._spellings.get(token, token) for token in self.tokens)]
+
+        def phrase(at: int) -> tuple[str, int, float]:
+            head, last = divmod(distinct.item(at), base)
+            text = f"{written[head // base]} {written[head % base]} {written[last]}"
+            return text.lstrip(), uses.item(at), totals.item(at)
+
+        return map(phrase, np.argsort(-totals, kind="stable")[skip:].tolist())
 
 
 class Personal:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,8 +10,6 @@ from xxhash import xxh3_64_hexdigest
 
 from foreword.errors import DamagedModelError, InvalidRequestError
 from foreword.model.pages import KEY_BYTES
-from foreword.redis.commands import command
-from foreword.redis.session import Session
 
 FORMAT = 1
 RECORDS = b"foreword:models"
@@ -50,6 +49,20 @@ class Edition:
     def head_keys(self) -> list[bytes]:
         return self._keys("head", -(-self.head_bytes // CHUNK_BYTES))
 
+    @property
+    def head_reads(self) -> list[tuple[str, bytes]]:
+        return [("GET", key) for key in self.head_keys]
+
+    def split_head(self, chunks: Sequence[bytes | None]) -> tuple[list[bytes], bytes]:
+        """The sets' first bounds and the model's header, from the replies to `head_reads`."""
+        head = b"".join(filter(None, chunks))
+        if xxh3_64_hexdigest(head) != self.head_checksum:
+            raise DamagedModelError(
+                f"Version {self.version} in Redis has been evicted or altered; load it again."
+            )
+        end = len(self.set_keys) * KEY_BYTES
+        return [head[at : at + KEY_BYTES] for at in range(0, end, KEY_BYTES)], head[end:]
+
     def _keys(self, kind: str, count: int) -> list[bytes]:
         return [f"{self.prefix}:{kind}{number}".encode() for number in range(count)]
 
@@ -61,11 +74,13 @@ class Record:
     live: Edition | None = None
     previous: Edition | None = None
     loading: Edition | None = None
-    debris: list[Edition] = field(default_factory=list)
+    orphans: list[Edition] = field(default_factory=list)  # Their keys are still to be removed.
     dropped: bool = False  # Tells a model that was removed on purpose from one that was lost.
 
     def encode(self) -> bytes:
-        return json.dumps({"format": FORMAT, **asdict(self)}).encode()
+        fields = {"format": FORMAT, **asdict(self)}
+        fields["debris"] = fields.pop("orphans")  # Its name in format 1.
+        return json.dumps(fields).encode()
 
     @classmethod
     def decode(cls, name: str, stored: bytes | None) -> Record:
@@ -81,8 +96,8 @@ class Record:
             live, previous, loading = (
                 fields[role] and Edition(**fields[role]) for role in ("live", "previous", "loading")
             )
-            debris = [Edition(**each) for each in fields["debris"]]
-            return cls(live, previous, loading, debris, fields["dropped"])
+            orphans = [Edition(**each) for each in fields["debris"]]
+            return cls(live, previous, loading, orphans, fields["dropped"])
         except (ValueError, TypeError, KeyError) as error:
             raise DamagedModelError(
                 f"The record of the model {name} is damaged; remove it with "
@@ -90,20 +105,6 @@ class Record:
             ) from error
 
 
-def read_records(session: Session) -> dict[str, bytes]:
-    """Left encoded, so that one damaged record does not hide the others."""
-    fields = session.call(command("HGETALL", RECORDS))
-    names = (name.decode(errors="replace") for name in fields[::2])
-    return dict(sorted(zip(names, fields[1::2], strict=True)))
-
-
-def read_head(session: Session, edition: Edition) -> tuple[list[bytes], bytes]:
-    """The sets' first bounds, and the model's header."""
-    chunks = session.run(command("GET", key) for key in edition.head_keys)
-    head = b"".join(filter(None, chunks))
-    if xxh3_64_hexdigest(head) != edition.head_checksum:
-        raise DamagedModelError(
-            f"Version {edition.version} in Redis has been evicted or altered; load it again."
-        )
-    end = len(edition.set_keys) * KEY_BYTES
-    return [head[at : at + KEY_BYTES] for at in range(0, end, KEY_BYTES)], head[end:]
+def by_name(records: Mapping[bytes, bytes]) -> dict[str, bytes]:
+    """The hash `RECORDS`. Each is left encoded, so that a damaged one does not hide the others."""
+    return {name.decode(errors="replace"): stored for name, stored in sorted(records.items())}

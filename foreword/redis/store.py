@@ -4,45 +4,32 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from foreword.errors import UnavailableError
-from foreword.model.pages import KEY_BYTES, following
-from foreword.redis.commands import command
-from foreword.redis.layout import Edition, read_head
-from foreword.redis.router import Router
-from foreword.redis.session import Session
+from foreword.model.pages import following
+from foreword.redis.batching import Batcher
+from foreword.redis.layout import Edition
 
-_GAP = bytes(KEY_BYTES)
-
-
-def _look_up(set_key: bytes) -> tuple[int, bytes, bytes]:
-    """A set's slot, and its command packed on either side of the bound."""
-    slot, packed = command("ZREVRANGEBYLEX", set_key, b"(" + _GAP, "-", "LIMIT", 0, 1)
-    before, after = packed.split(_GAP)
-    return slot, before, after
+_FIRST = (b"-", b"LIMIT", b"0", b"1")
 
 
 class RedisStore:
-    def __init__(self, edition: Edition, session: Session, router: Router) -> None:
-        """Blocks while it reads the head through `session`. Pages come through `router`."""
+    def __init__(self, edition: Edition, head: Sequence[bytes | None], batcher: Batcher) -> None:
+        """`head` holds the replies to the edition's `head_reads`."""
         self.edition = edition
         self.version = edition.version
         self.lost_pages = False  # Some look-up has found its set flushed or evicted.
-        self._bounds, self.header = read_head(session, edition)
-        self._look_ups = [_look_up(key) for key in edition.set_keys]
-        self._router = router
+        self._bounds, self.header = edition.split_head(head)
+        self._set_keys = edition.set_keys
+        self._batcher = batcher
 
     async def fetch(self, keys: Sequence[bytes]) -> list[bytes]:
-        bounds, commands = self._bounds, []
-        for key in keys:
-            if after_set := bisect_right(bounds, key):
-                slot, before, after = self._look_ups[after_set - 1]
-                commands.append((slot, before + following(key) + after))
-        if not commands:
-            return [b""] * len(keys)
-        replies = await self._router.ask(commands, may_join=True)
+        commands = [
+            ("ZREVRANGEBYLEX", self._set_keys[after - 1], b"(" + following(key), *_FIRST)
+            for key in keys
+            if (after := bisect_right(self._bounds, key))
+        ]
+        replies = await self._batcher.read(commands) if commands else []
         if not all(replies):  # A set's first page is at or below every key that is sent to it.
             self.lost_pages = True
             raise UnavailableError("Part of the model has left Redis; load it again.")
-        if len(replies) == len(keys):
-            return [reply[0] for reply in replies]
         found = iter(replies)
-        return [next(found)[0] if key >= bounds[0] else b"" for key in keys]
+        return [next(found)[0] if commands and key >= self._bounds[0] else b"" for key in keys]

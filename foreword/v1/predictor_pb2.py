@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x66oreword/v1/predictor.proto\x12\x0b\x66oreword.v1\"\x83\x02\n\x0ePredictRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x17\n\x0fmax_suggestions\x18\x03 \x01(\r\x12\r\n\x05model\x18\x04 \x01(\t\x12\x13\n\x0bprofile_key\x18\x05 \x01(\t\x12\x13\n\x0b\x64\x65\x61\x64line_ms\x18\x06 \x01(\r\x12\x12\n\ntext_after\x18\x07 \x01(\t\x12\x0f\n\x07\x65xclude\x18\x08 \x03(\t\x12\x13\n\x0b\x65xtra_words\x18\t \x03(\t\x12\x1c\n\x14no_sentence_capitals\x18\n \x01(\x08\x12\x12\n\nlook_ahead\x18\x0b \x01(\x08\x12\x13\n\x0breplying_to\x18\x0c \x01(\t\"\xfe\x01\n\x0fPredictResponse\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12,\n\x0bsuggestions\x18\x02 \x03(\x0b\x32\x17.foreword.v1.Suggestion\x12!\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x12.foreword.v1.Error\x12\x15\n\rmodel_version\x18\x04 \x01(\t\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12)\n\x07\x65xpects\x18\x06 \x01(\x0e\x32\x18.foreword.v1.Expectation\x12$\n\nlook_ahead\x18\x07 \x03(\x0b\x32\x10.foreword.v1.Bar\x12\x0e\n\x06neural\x18\x08 \x01(\x08\"\xa1\x01\n\nSuggestion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x12\x10\n\x08replaces\x18\x03 \x01(\t\x12\x16\n\x0e\x61pply_on_space\x18\x04 \x01(\x08\x12\x1f\n\x04kind\x18\x05 \x01(\x0e\x32\x11.foreword.v1.Kind\x12\r\n\x05order\x18\x06 \x01(\r\x12\x16\n\x0ereplaces_after\x18\x07 \x01(\t\"\x85\x01\n\x03\x42\x61r\x12\r\n\x03key\x18\x01 \x01(\tH\x00\x12\r\n\x03tap\x18\x02 \x01(\rH\x00\x12,\n\x0bsuggestions\x18\x03 \x03(\x0b\x32\x17.foreword.v1.Suggestion\x12)\n\x07\x65xpects\x18\x04 \x01(\x0e\x32\x18.foreword.v1.ExpectationB\x07\n\x05\x61\x66ter\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x13\n\x11ListModelsRequest\"<\n\x12ListModelsResponse\x12&\n\x06models\x18\x01 \x03(\x0b\x32\x16.foreword.v1.ModelInfo\"c\n\tModelInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\x12\r\n\x05order\x18\x04 \x01(\r\x12\x16\n\x0ehas_block_list\x18\x05 \x01(\x08\"@\n\x0cLearnRequest\x12\x13\n\x0bprofile_key\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\"\x0f\n\rLearnResponse\"2\n\rForgetRequest\x12\x13\n\x0bprofile_key\x18\x01 \x01(\t\x12\x0c\n\x04word\x18\x02 \x01(\t\"\x10\n\x0e\x46orgetResponse\"+\n\x14\x45xportProfileRequest\x12\x13\n\x0bprofile_key\x18\x01 \x01(\t\"=\n\x15\x45xportProfileResponse\x12$\n\x07phrases\x18\x01 \x03(\x0b\x32\x13.foreword.v1.Phrase\"4\n\x06Phrase\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04uses\x18\x02 \x01(\r\x12\x0e\n\x06weight\x18\x03 \x01(\x02*[\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fKIND_PREDICTION\x10\x01\x12\x13\n\x0fKIND_COMPLETION\x10\x02\x12\x13\n\x0fKIND_CORRECTION\x10\x03*X\n\x0b\x45xpectation\x12\x1b\n\x17\x45XPECTATION_UNSPECIFIED\x10\x00\x12\x16\n\x12\x45XPECTATION_NUMBER\x10\x01\x12\x14\n\x10\x45XPECTATION_DATE\x10\x02\x32\xcc\x03\n\x10PredictorService\x12H\n\x07Predict\x12\x1b.foreword.v1.PredictRequest\x1a\x1c.foreword.v1.PredictResponse(\x01\x30\x01\x12\x44\n\x07Suggest\x12\x1b.foreword.v1.PredictRequest\x1a\x1c.foreword.v1.PredictResponse\x12M\n\nListModels\x12\x1e.foreword.v1.ListModelsRequest\x1a\x1f.foreword.v1.ListModelsResponse\x12>\n\x05Learn\x12\x19.foreword.v1.LearnRequest\x1a\x1a.foreword.v1.LearnResponse\x12\x41\n\x06\x46orget\x12\x1a.foreword.v1.ForgetRequest\x1a\x1b.foreword.v1.ForgetResponse\x12V\n\rExportProfile\x12!.foreword.v1.ExportProfileRequest\x1a\".foreword.v1.ExportProfileResponseBV\n\x0b\x66oreword.v1B\x0ePredictorProtoP\x01Z\x16\x66oreword/v1;forewordv1\xa2\x02\x03\x46WD\xaa\x02\x0b\x46oreword.V1\xba\x02\x08\x46orewordb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x66oreword/v1/predictor.proto\x12\x0b\x66oreword.v1\"\x83\x02\n\x0ePredictRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x17\n\x0fmax_suggestions\x18\x03 \x01(\r\x12\r\n\x05model\x18\x04 \x01(\t\x12\x13\n\x0bprofile_key\x18\x05 \x01(\t\x12\x13\n\x0b\x64\x65\x61\x64line_ms\x18\x06 \x01(\r\x12\x12\n\ntext_after\x18\x07 \x01(\t\x12\x0f\n\x07\x65xclude\x18\x08 \x03(\t\x12\x13\n\x0b\x65xtra_words\x18\t \x03(\t\x12\x1c\n\x14no_sentence_capitals\x18\n \x01(\x08\x12\x12\n\nlook_ahead\x18\x0b \x01(\x08\x12\x13\n\x0breplying_to\x18\x0c \x01(\t\"\xfe\x01\n\x0fPredictResponse\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12,\n\x0bsuggestions\x18\x02 \x03(\x0b\x32\x17.foreword.v1.Suggestion\x12!\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x12.foreword.v1.Error\x12\x15\n\rmodel_version\x18\x04 \x01(\t\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12)\n\x07\x65xpects\x18\x06 \x01(\x0e\x32\x18.foreword.v1.Expectation\x12$\n\nlook_ahead\x18\x07 \x03(\x0b\x32\x10.foreword.v1.Bar\x12\x0e\n\x06neural\x18\x08 \x01(\x08\"\xa1\x01\n\nSuggestion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x12\x10\n\x08replaces\x18\x03 \x01(\t\x12\x16\n\x0e\x61pply_on_space\x18\x04 \x01(\x08\x12\x1f\n\x04kind\x18\x05 \x01(\x0e\x32\x11.foreword.v1.Kind\x12\r\n\x05order\x18\x06 \x01(\r\x12\x16\n\x0ereplaces_after\x18\x07 \x01(\t\"\x85\x01\n\x03\x42\x61r\x12\r\n\x03key\x18\x01 \x01(\tH\x00\x12\r\n\x03tap\x18\x02 \x01(\rH\x00\x12,\n\x0bsuggestions\x18\x03 \x03(\x0b\x32\x17.foreword.v1.Suggestion\x12)\n\x07\x65xpects\x18\x04 \x01(\x0e\x32\x18.foreword.v1.ExpectationB\x07\n\x05\x61\x66ter\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x13\n\x11ListModelsRequest\"<\n\x12ListModelsResponse\x12&\n\x06models\x18\x01 \x03(\x0b\x32\x16.foreword.v1.ModelInfo\"c\n\tModelInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\x12\r\n\x05order\x18\x04 \x01(\r\x12\x16\n\x0ehas_block_list\x18\x05 \x01(\x08\"T\n\x0cLearnRequest\x12\x13\n\x0bprofile_key\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x0f\n\rLearnResponse\"2\n\rForgetRequest\x12\x13\n\x0bprofile_key\x18\x01 \x01(\t\x12\x0c\n\x04word\x18\x02 \x01(\t\"\x10\n\x0e\x46orgetResponse\"?\n\x14\x45xportProfileRequest\x12\x13\n\x0bprofile_key\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"V\n\x15\x45xportProfileResponse\x12$\n\x07phrases\x18\x01 \x03(\x0b\x32\x13.foreword.v1.Phrase\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"4\n\x06Phrase\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04uses\x18\x02 \x01(\r\x12\x0e\n\x06weight\x18\x03 \x01(\x02*[\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fKIND_PREDICTION\x10\x01\x12\x13\n\x0fKIND_COMPLETION\x10\x02\x12\x13\n\x0fKIND_CORRECTION\x10\x03*X\n\x0b\x45xpectation\x12\x1b\n\x17\x45XPECTATION_UNSPECIFIED\x10\x00\x12\x16\n\x12\x45XPECTATION_NUMBER\x10\x01\x12\x14\n\x10\x45XPECTATION_DATE\x10\x02\x32\xcc\x03\n\x10PredictorService\x12H\n\x07Predict\x12\x1b.foreword.v1.PredictRequest\x1a\x1c.foreword.v1.PredictResponse(\x01\x30\x01\x12\x44\n\x07Suggest\x12\x1b.foreword.v1.PredictRequest\x1a\x1c.foreword.v1.PredictResponse\x12M\n\nListModels\x12\x1e.foreword.v1.ListModelsRequest\x1a\x1f.foreword.v1.ListModelsResponse\x12>\n\x05Learn\x12\x19.foreword.v1.LearnRequest\x1a\x1a.foreword.v1.LearnResponse\x12\x41\n\x06\x46orget\x12\x1a.foreword.v1.ForgetRequest\x1a\x1b.foreword.v1.ForgetResponse\x12V\n\rExportProfile\x12!.foreword.v1.ExportProfileRequest\x1a\".foreword.v1.ExportProfileResponseBV\n\x0b\x66oreword.v1B\x0ePredictorProtoP\x01Z\x16\x66oreword/v1;forewordv1\xa2\x02\x03\x46WD\xaa\x02\x0b\x46oreword.V1\xba\x02\x08\x46orewordb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,10 +32,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'foreword.v1.predictor_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013foreword.v1B\016PredictorProtoP\001Z\026foreword/v1;forewordv1\242\002\003FWD\252\002\013Foreword.V1\272\002\010Foreword'
-  _globals['_KIND']._serialized_start=1402
-  _globals['_KIND']._serialized_end=1493
-  _globals['_EXPECTATION']._serialized_start=1495
-  _globals['_EXPECTATION']._serialized_end=1583
+  _globals['_KIND']._serialized_start=1467
+  _globals['_KIND']._serialized_end=1558
+  _globals['_EXPECTATION']._serialized_start=1560
+  _globals['_EXPECTATION']._serialized_end=1648
   _globals['_PREDICTREQUEST']._serialized_start=45
   _globals['_PREDICTREQUEST']._serialized_end=304
   _globals['_PREDICTRESPONSE']._serialized_start=307
@@ -53,19 +53,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MODELINFO']._serialized_start=986
   _globals['_MODELINFO']._serialized_end=1085
   _globals['_LEARNREQUEST']._serialized_start=1087
-  _globals['_LEARNREQUEST']._serialized_end=1151
-  _globals['_LEARNRESPONSE']._serialized_start=1153
-  _globals['_LEARNRESPONSE']._serialized_end=1168
-  _globals['_FORGETREQUEST']._serialized_start=1170
-  _globals['_FORGETREQUEST']._serialized_end=1220
-  _globals['_FORGETRESPONSE']._serialized_start=1222
-  _globals['_FORGETRESPONSE']._serialized_end=1238
-  _globals['_EXPORTPROFILEREQUEST']._serialized_start=1240
-  _globals['_EXPORTPROFILEREQUEST']._serialized_end=1283
-  _globals['_EXPORTPROFILERESPONSE']._serialized_start=1285
-  _globals['_EXPORTPROFILERESPONSE']._serialized_end=1346
-  _globals['_PHRASE']._serialized_start=1348
-  _globals['_PHRASE']._serialized_end=1400
-  _globals['_PREDICTORSERVICE']._serialized_start=1586
-  _globals['_PREDICTORSERVICE']._serialized_end=2046
+  _globals['_LEARNREQUEST']._serialized_end=1171
+  _globals['_LEARNRESPONSE']._serialized_start=1173
+  _globals['_LEARNRESPONSE']._serialized_end=1188
+  _globals['_FORGETREQUEST']._serialized_start=1190
+  _globals['_FORGETREQUEST']._serialized_end=1240
+  _globals['_FORGETRESPONSE']._serialized_start=1242
+  _globals['_FORGETRESPONSE']._serialized_end=1258
+  _globals['_EXPORTPROFILEREQUEST']._serialized_start=1260
+  _globals['_EXPORTPROFILEREQUEST']._serialized_end=1323
+  _globals['_EXPORTPROFILERESPONSE']._serialized_start=1325
+  _globals['_EXPORTPROFILERESPONSE']._serialized_end=1411
+  _globals['_PHRASE']._serialized_start=1413
+  _globals['_PHRASE']._serialized_end=1465
+  _globals['_PREDICTORSERVICE']._serialized_start=1651
+  _globals['_PREDICTORSERVICE']._serialized_end=2111
 # @@protoc_insertion_point(module_scope)

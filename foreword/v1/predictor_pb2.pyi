@@ -320,7 +320,8 @@ class Error(_message.Message):
     MESSAGE_FIELD_NUMBER: _builtins.int
     code: _builtins.int
     """A canonical gRPC status code: INVALID_ARGUMENT (3) past a limit, NOT_FOUND (5) for an unknown
-    model, UNAVAILABLE (14) when the model cannot be read now.
+    model, PERMISSION_DENIED (7) for one that the token may not use, UNAVAILABLE (14) when
+    the model cannot be read now.
     """
     message: _builtins.str
     """The cause and the remedy, in English. It never quotes typed text."""
@@ -428,24 +429,30 @@ class LearnRequest(_message.Message):
     PROFILE_KEY_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     profile_key: _builtins.str
     """A random secret that the device makes and keeps, of 32 to 256 code points. Whoever has it can
-    read the profile. The service stores only its hash.
+    read the profile. The service stores only its hash, and encrypts the profile under it.
     """
     text: _builtins.str
     """The message, of at most 10,000 code points."""
     model: _builtins.str
     """The model whose language and vocabulary apply. Empty means "default"."""
+    request_id: _builtins.str
+    """Makes a retry safe: a message is not learned again if one of the profile's last 100 had this
+    id. Use a new random one for each message, of at most 128 code points. Empty means none.
+    """
     def __init__(
         self,
         *,
         profile_key: _builtins.str = ...,
         text: _builtins.str = ...,
         model: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "profile_key", b"profile_key", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "profile_key", b"profile_key", "request_id", b"request_id", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -479,7 +486,9 @@ class ForgetRequest(_message.Message):
     profile_key: _builtins.str
     """See `LearnRequest.profile_key`."""
     word: _builtins.str
-    """The word to remove, in any case, with the phrases that hold it. Empty removes everything."""
+    """The word to remove, in any case, with its possessive and the phrases that hold it. Empty
+    removes everything.
+    """
     def __init__(
         self,
         *,
@@ -518,16 +527,22 @@ class ExportProfileRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PROFILE_KEY_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     profile_key: _builtins.str
     """See `LearnRequest.profile_key`."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before. Empty means the first page. INVALID_ARGUMENT if the
+    profile has changed since.
+    """
     def __init__(
         self,
         *,
         profile_key: _builtins.str = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["profile_key", b"profile_key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "profile_key", b"profile_key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -540,6 +555,9 @@ class ExportProfileResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PHRASES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Set if there is more: a page ends at about 3 MB."""
     @_builtins.property
     def phrases(self) -> _containers.RepeatedCompositeFieldContainer[Global___Phrase]:
         """Its words and phrases, heaviest first. Empty if there is no such profile."""
@@ -548,10 +566,11 @@ class ExportProfileResponse(_message.Message):
         self,
         *,
         phrases: _abc.Iterable[Global___Phrase] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["phrases", b"phrases"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "phrases", b"phrases"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

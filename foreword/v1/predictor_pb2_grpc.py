@@ -30,7 +30,8 @@ class PredictorServiceStub:
 
     The service is stateless: a request carries all that its answer needs, so a client may move to
     any replica in mid-word. Lengths count Unicode code points. Where the server asks for a token,
-    send it as the metadata `authorization: Bearer TOKEN`.
+    send it as the metadata `authorization: Bearer TOKEN`. A token may be limited to some models:
+    naming any other is PERMISSION_DENIED.
     """
 
     def __init__(self, channel):
@@ -76,7 +77,8 @@ class PredictorServiceServicer:
 
     The service is stateless: a request carries all that its answer needs, so a client may move to
     any replica in mid-word. Lengths count Unicode code points. Where the server asks for a token,
-    send it as the metadata `authorization: Bearer TOKEN`.
+    send it as the metadata `authorization: Bearer TOKEN`. A token may be limited to some models:
+    naming any other is PERMISSION_DENIED.
     """
 
     def Predict(self, request_iterator, context):
@@ -95,14 +97,15 @@ class PredictorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListModels(self, request, context):
-        """The models that this service can answer from.
+        """The models that this service can answer from, and that the token may use.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Learn(self, request, context):
-        """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis.
+        """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis,
+        or with one that may evict profiles. RESOURCE_EXHAUSTED if there is no room for a new profile.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -116,7 +119,7 @@ class PredictorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportProfile(self, request, context):
-        """Everything that a profile holds.
+        """Everything that a profile holds. A very large one comes in pages.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -168,7 +171,8 @@ class PredictorService:
 
     The service is stateless: a request carries all that its answer needs, so a client may move to
     any replica in mid-word. Lengths count Unicode code points. Where the server asks for a token,
-    send it as the metadata `authorization: Bearer TOKEN`.
+    send it as the metadata `authorization: Bearer TOKEN`. A token may be limited to some models:
+    naming any other is PERMISSION_DENIED.
     """
 
     @staticmethod

@@ -31,7 +31,8 @@ class PredictorServiceStub:
 
     The service is stateless: a request carries all that its answer needs, so a client may move to
     any replica in mid-word. Lengths count Unicode code points. Where the server asks for a token,
-    send it as the metadata `authorization: Bearer TOKEN`.
+    send it as the metadata `authorization: Bearer TOKEN`. A token may be limited to some models:
+    naming any other is PERMISSION_DENIED.
     """
 
     @_typing.overload
@@ -45,13 +46,15 @@ class PredictorServiceStub:
     Suggest: _grpc.UnaryUnaryMultiCallable[_predictor_pb2.PredictRequest, _predictor_pb2.PredictResponse]
     """One prediction, for backends. A bad request fails with the status that `Error.code` describes."""
     ListModels: _grpc.UnaryUnaryMultiCallable[_predictor_pb2.ListModelsRequest, _predictor_pb2.ListModelsResponse]
-    """The models that this service can answer from."""
+    """The models that this service can answer from, and that the token may use."""
     Learn: _grpc.UnaryUnaryMultiCallable[_predictor_pb2.LearnRequest, _predictor_pb2.LearnResponse]
-    """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis."""
+    """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis,
+    or with one that may evict profiles. RESOURCE_EXHAUSTED if there is no room for a new profile.
+    """
     Forget: _grpc.UnaryUnaryMultiCallable[_predictor_pb2.ForgetRequest, _predictor_pb2.ForgetResponse]
     """Removes one word from a profile, or the whole profile."""
     ExportProfile: _grpc.UnaryUnaryMultiCallable[_predictor_pb2.ExportProfileRequest, _predictor_pb2.ExportProfileResponse]
-    """Everything that a profile holds."""
+    """Everything that a profile holds. A very large one comes in pages."""
 
 @_typing.type_check_only
 class PredictorServiceAsyncStub(PredictorServiceStub):
@@ -59,7 +62,8 @@ class PredictorServiceAsyncStub(PredictorServiceStub):
 
     The service is stateless: a request carries all that its answer needs, so a client may move to
     any replica in mid-word. Lengths count Unicode code points. Where the server asks for a token,
-    send it as the metadata `authorization: Bearer TOKEN`.
+    send it as the metadata `authorization: Bearer TOKEN`. A token may be limited to some models:
+    naming any other is PERMISSION_DENIED.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -70,20 +74,23 @@ class PredictorServiceAsyncStub(PredictorServiceStub):
     Suggest: _aio.UnaryUnaryMultiCallable[_predictor_pb2.PredictRequest, _predictor_pb2.PredictResponse]  # type: ignore[assignment]
     """One prediction, for backends. A bad request fails with the status that `Error.code` describes."""
     ListModels: _aio.UnaryUnaryMultiCallable[_predictor_pb2.ListModelsRequest, _predictor_pb2.ListModelsResponse]  # type: ignore[assignment]
-    """The models that this service can answer from."""
+    """The models that this service can answer from, and that the token may use."""
     Learn: _aio.UnaryUnaryMultiCallable[_predictor_pb2.LearnRequest, _predictor_pb2.LearnResponse]  # type: ignore[assignment]
-    """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis."""
+    """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis,
+    or with one that may evict profiles. RESOURCE_EXHAUSTED if there is no room for a new profile.
+    """
     Forget: _aio.UnaryUnaryMultiCallable[_predictor_pb2.ForgetRequest, _predictor_pb2.ForgetResponse]  # type: ignore[assignment]
     """Removes one word from a profile, or the whole profile."""
     ExportProfile: _aio.UnaryUnaryMultiCallable[_predictor_pb2.ExportProfileRequest, _predictor_pb2.ExportProfileResponse]  # type: ignore[assignment]
-    """Everything that a profile holds."""
+    """Everything that a profile holds. A very large one comes in pages."""
 
 class PredictorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Ranked word suggestions for the text before a cursor.
 
     The service is stateless: a request carries all that its answer needs, so a client may move to
     any replica in mid-word. Lengths count Unicode code points. Where the server asks for a token,
-    send it as the metadata `authorization: Bearer TOKEN`.
+    send it as the metadata `authorization: Bearer TOKEN`. A token may be limited to some models:
+    naming any other is PERMISSION_DENIED.
     """
 
     @_abc_1.abstractmethod
@@ -110,7 +117,7 @@ class PredictorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _predictor_pb2.ListModelsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_predictor_pb2.ListModelsResponse, _abc.Awaitable[_predictor_pb2.ListModelsResponse]]:
-        """The models that this service can answer from."""
+        """The models that this service can answer from, and that the token may use."""
 
     @_abc_1.abstractmethod
     def Learn(
@@ -118,7 +125,9 @@ class PredictorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _predictor_pb2.LearnRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_predictor_pb2.LearnResponse, _abc.Awaitable[_predictor_pb2.LearnResponse]]:
-        """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis."""
+        """Adds a finished message to a profile. FAILED_PRECONDITION if the service runs without Redis,
+        or with one that may evict profiles. RESOURCE_EXHAUSTED if there is no room for a new profile.
+        """
 
     @_abc_1.abstractmethod
     def Forget(
@@ -134,6 +143,6 @@ class PredictorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _predictor_pb2.ExportProfileRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_predictor_pb2.ExportProfileResponse, _abc.Awaitable[_predictor_pb2.ExportProfileResponse]]:
-        """Everything that a profile holds."""
+        """Everything that a profile holds. A very large one comes in pages."""
 
 def add_PredictorServiceServicer_to_server(servicer: PredictorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

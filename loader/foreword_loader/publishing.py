@@ -1,23 +1,26 @@
 """Publishing a model to Redis. Whatever becomes of a load, the live version stays whole."""
 
 import os
-import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import batched
+from typing import Any, NamedTuple
 
-from hiredis import ReplyError
+from redis import RedisCluster
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS
+from redis.exceptions import ResponseError
 from xxhash import xxh3_64_hexdigest
 
 from foreword.errors import ForewordError
 from foreword.model.file import ModelFile
 from foreword.model.pages import KEY_BYTES
-from foreword.redis.commands import SLOTS, Command, command
+from foreword.progress import progress
+from foreword.redis.connection import FAILURES, Client, Command, FullError, pipeline_of
 from foreword.redis.layout import CHUNK_BYTES, PAGES_PER_SET, Edition, Record, check_name
-from foreword.redis.session import FullError, Session
 from foreword_loader.publishing_versions import GRACE_SECONDS, Versions
 
+_COMMANDS_PER_PIPELINE = 32
 _OVERHEAD = 1.25  # The most that Redis's allocator and indexes add to a model's bytes.
 
 
@@ -47,30 +50,44 @@ class Load:
         )
 
     def commands(self) -> Iterator[Command]:
-        """All that writes the tables. Joined, their `packed` bytes suit `redis-cli --pipe`."""
+        """All that writes the tables."""
         for number, key in enumerate(self.edition.set_keys):
             pages = self._file.pages(number * PAGES_PER_SET, (number + 1) * PAGES_PER_SET)
             members = [b"0"] * (2 * len(pages))
             members[1::2] = pages
-            yield command("ZADD", key, *members)
+            yield ("ZADD", key, *members)
         for number, key in enumerate(self.edition.head_keys):
-            yield command("SET", key, self._head[number * CHUNK_BYTES : (number + 1) * CHUNK_BYTES])
+            yield ("SET", key, self._head[number * CHUNK_BYTES : (number + 1) * CHUNK_BYTES])
 
 
-def publish(session: Session, file: ModelFile, name: str, keep_previous: bool = True) -> Outcome:
-    """Loads take no lock, which a killed one would leave behind: the latest to start wins."""
-    versions = Versions(session, name)
+def publish(
+    client: Client, file: ModelFile, name: str, keep_previous: bool = True, force: bool = False
+) -> Outcome:
+    """Loads take no lock, which a killed one would leave behind: the latest to start wins.
+
+    Only with `force` may the model replace one of another language.
+    """
+    versions = Versions(client, name)
     load = Load(file, name, versions.now())
     edition = load.edition
 
+    def check_language(record: Record) -> None:
+        if record.live and record.live.language != edition.language and not force:
+            raise ForewordError(
+                f"The live model {name} is for the language {record.live.language}, and this one "
+                f"for {edition.language}. Give it another --name, or replace it with --force."
+            )
+
     def claim(record: Record) -> None:
+        check_language(record)
         if record.loading:
-            record.debris.append(record.loading)
+            record.orphans.append(record.loading)
         record.loading = edition
 
     def switch(record: Record) -> None:
         if record.loading != edition:
             raise overtaken
+        check_language(record)  # There may have been a rollback meanwhile.
         retired, record.live, record.loading, record.dropped = record.live, edition, None, False
         if retired:
             retired.retired_at = versions.now()
@@ -78,7 +95,7 @@ def publish(session: Session, file: ModelFile, name: str, keep_previous: bool = 
             if retired.version != edition.version:
                 retired, record.previous = record.previous, retired
         if retired:
-            record.debris.append(retired)
+            record.orphans.append(retired)
         if not keep_previous:
             _give_up_previous(record)
 
@@ -86,9 +103,9 @@ def publish(session: Session, file: ModelFile, name: str, keep_previous: bool = 
         if record.loading == edition:
             record.loading = None
         # The switch may have been made, and only its acknowledgement lost.
-        kept = (record.live, record.previous, *record.debris)
+        kept = (record.live, record.previous, *record.orphans)
         if not any(each and each.prefix == edition.prefix for each in kept):
-            record.debris.append(edition)
+            record.orphans.append(edition)
 
     overtaken = ForewordError(
         f"Another load or a drop of {name} began meanwhile, and this one has given way to it."
@@ -102,15 +119,15 @@ def publish(session: Session, file: ModelFile, name: str, keep_previous: bool = 
         ):
             versions.change(withdraw, stopped=edition)
             return Outcome(record.live, loaded=False)
-        warning = _make_room(session, versions, record, edition.size)
-        session.run(_with_progress(load.commands(), edition.size))
+        warning = _make_room(client, versions, record, edition.size)
+        _write(client, load)
         if not versions.is_whole(edition):
             if versions.read().loading != edition:
                 raise overtaken
             raise FullError("Redis lost part of the model as it was loaded; raise its maxmemory.")
         versions.change(switch)
     except BaseException:
-        with suppress(ForewordError):  # Then the next load clears up.
+        with suppress(ForewordError, *FAILURES):  # Then the next load clears up.
             versions.change(withdraw, stopped=edition)
         raise
     return Outcome(edition, True, warning)
@@ -118,13 +135,14 @@ def publish(session: Session, file: ModelFile, name: str, keep_previous: bool = 
 
 def _give_up_previous(record: Record) -> None:
     if record.previous:
-        record.debris.append(record.previous)
+        record.orphans.append(record.previous)
         record.previous = None
 
 
-def _make_room(session: Session, versions: Versions, record: Record, size: int) -> str:
+def _make_room(client: Client, versions: Versions, record: Record, size: int) -> str:
     """Refuses a load that cannot fit, before it evicts anything. Returns a warning, or ""."""
-    room, evicts = _room(session)
+    room, policies = _room(client)
+    evicts = bool(policies - {"noeviction"})
     # A Redis that never evicts may be tried to its last byte, as it only refuses a write.
     least = size * _OVERHEAD if evicts else size
     warning = ""
@@ -132,41 +150,39 @@ def _make_room(session: Session, versions: Versions, record: Record, size: int) 
         time.sleep(max(0, record.previous.retired_at + GRACE_SECONDS - versions.now()))
         versions.change(_give_up_previous)
         warning = f"Version {record.previous.version} was removed first, to make room. "
-        room, _ = _room(session)
+        room, _ = _room(client)
     if room < least:
         raise FullError(
             f"Redis has {max(room, 0) / 1e6:,.1f} MB of memory free, and this model needs about "
             f"{least / 1e6:,.1f} MB beside the live one; raise its maxmemory, or drop a model."
         )
-    if evicts:
+    if any(policy.startswith("allkeys") for policy in policies):
         warning += "Redis may evict parts of the model: set its maxmemory-policy to noeviction."
     return warning.strip()
 
 
-def _room(session: Session) -> tuple[float, bool]:
-    """The bytes that fit if spread over the slots, and whether Redis evicts keys to go past it."""
-    room, evicts = float("inf"), False
-    owners = session.topology.owners
-    for node in set(owners):
-        if isinstance(reply := session.ask(node, "INFO", "memory"), ReplyError):
-            continue
-        memory = dict(line.partition(":")[::2] for line in reply.decode().splitlines())
-        if limit := int(memory.get("maxmemory", 0)):
-            used = int(memory["used_memory"]) - int(memory.get("mem_not_counted_for_evict", 0))
-            room = min(room, (limit - used) * SLOTS / owners.count(node))
-            evicts |= memory.get("maxmemory_policy", "").startswith("allkeys")
-    return room, evicts
+def _room(client: Any) -> tuple[float, set[str]]:
+    """The bytes that fit if spread over the slots, and the policies of the servers with a limit."""
+    shares: list[tuple[dict[str, Any], float]] = [({}, 1)]
+    if isinstance(client, RedisCluster):
+        owners = [nodes[0] for nodes in client.nodes_manager.slots_cache.values()]
+        shares = [
+            ({"target_nodes": node}, owners.count(node) / REDIS_CLUSTER_HASH_SLOTS)
+            for node in set(owners)
+        ]
+    room, policies = float("inf"), set()
+    for where, share in shares:
+        with suppress(ResponseError):  # INFO may be forbidden.
+            memory = client.info("memory", **where)
+            if limit := memory.get("maxmemory"):
+                used = memory["used_memory"] - memory.get("mem_not_counted_for_evict", 0)
+                room = min(room, (limit - used) / share)
+                policies.add(memory.get("maxmemory_policy", "noeviction"))
+    return room, policies
 
 
-def _with_progress(commands: Iterable[Command], size: int) -> Iterator[Command]:
-    if (
-        not sys.stderr.isatty()
-    ):  # There would be no bar, and importing tqdm slows a load by a tenth.
-        yield from commands
-        return
-    from foreword.progress import progress
-
-    with progress("Loading", size) as bar:
-        for each in commands:
-            yield each
-            bar.update(len(each.packed))
+def _write(client: Client, load: Load) -> None:
+    with progress("Loading", load.edition.size) as bar:
+        for commands in batched(load.commands(), _COMMANDS_PER_PIPELINE, strict=False):
+            pipeline_of(client, commands).execute()
+            bar.update(sum(sum(map(len, command[3::2])) for command in commands))

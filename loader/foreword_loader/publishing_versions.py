@@ -1,11 +1,11 @@
 """The versions of a published model: switching between them, and removing them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from foreword.errors import DamagedModelError, ForewordError, UnknownModelError
-from foreword.redis.commands import Command, command, pack, slot_of
+from foreword.redis.connection import Client, Command, pipeline_of
 from foreword.redis.layout import RECORDS, Edition, Record, check_name
-from foreword.redis.session import Session
 
 GRACE_SECONDS = 10  # A version outlives its retirement by this long, while readers move on.
 _STRAGGLER_SECONDS = 3600  # How long an overtaken loader is taken to be still writing.
@@ -23,8 +23,8 @@ _NOW = "return redis.call('TIME')[1]"
 class Versions:
     """One name's record. Keys are listed in it before they are written, so none is ever lost."""
 
-    def __init__(self, session: Session, name: str) -> None:
-        self._session = session
+    def __init__(self, client: Client, name: str) -> None:
+        self._client: Any = client
         self._name = check_name(name)
 
     def now(self) -> int:
@@ -35,31 +35,34 @@ class Versions:
         return Record.decode(self._name, self._stored())
 
     def change(self, edit: Callable[[Record], None], stopped: Edition | None = None) -> Record:
-        """Edits the record atomically, then clears its debris. `stopped` gets no more writes."""
+        """Edits the record atomically, then clears its orphans. `stopped` gets no more writes."""
         record = self._edit(edit)
-        if not record.debris:
+        if not record.orphans:
             return record
         now = self.now()
-        for edition in record.debris:
+        for edition in record.orphans:
             self._remove(edition, edition.retired_at + GRACE_SECONDS - now)
         cleared = [
             edition
-            for edition in record.debris
+            for edition in record.orphans
             if edition.retired_at
             or edition == stopped
             or edition.loaded_at + _STRAGGLER_SECONDS < now
         ]
 
         def forget(record: Record) -> None:
-            record.debris = [edition for edition in record.debris if edition not in cleared]
+            record.orphans = [edition for edition in record.orphans if edition not in cleared]
 
         self._edit(forget)
         return record
 
     def is_whole(self, edition: Edition) -> bool:
-        pages = self._session.run(command("ZCARD", key) for key in edition.set_keys)
-        head = self._session.run(command("STRLEN", key) for key in edition.head_keys)
+        pages = self._run(("ZCARD", key) for key in edition.set_keys)
+        head = self._run(("STRLEN", key) for key in edition.head_keys)
         return (sum(pages), sum(head)) == (edition.pages, edition.head_bytes)
+
+    def header(self, edition: Edition) -> bytes:
+        return edition.split_head(self._run(edition.head_reads))[1]
 
     def roll_back(self) -> Record:
         """Swaps the live version and the previous one, so doing it twice undoes it."""
@@ -90,9 +93,9 @@ class Versions:
                 dropped.extend(filter(None, [record.live]))
                 for edition in dropped:
                     edition.retired_at = 1  # No grace: its readers have nowhere to move to.
-                record.debris += filter(None, [record.loading])
+                record.orphans += filter(None, [record.loading])
                 record.live, record.loading, record.dropped = None, None, True
-            record.debris += dropped
+            record.orphans += dropped
 
         self.change(discard)
         return dropped
@@ -108,17 +111,19 @@ class Versions:
     def _remove(self, edition: Edition, after_seconds: int) -> None:
         keys = edition.set_keys + edition.head_keys
         if after_seconds > 0:
-            self._session.run(command("EXPIRE", key, after_seconds) for key in keys)
+            self._run(("EXPIRE", key, after_seconds) for key in keys)
         else:
-            self._session.run(command("DEL", key) for key in keys)
+            self._run(("DEL", key) for key in keys)
 
     def _stored(self) -> bytes | None:
-        stored: bytes | None = self._session.call(command("HGET", RECORDS, self._name))
+        stored: bytes | None = self._client.hget(RECORDS, self._name)
         return stored
 
     def _evaluate(self, script: str, *arguments: str | bytes) -> int:
-        packed = pack("EVAL", script, 1, RECORDS, *arguments)
-        return int(self._session.call(Command(slot_of(RECORDS), packed)))
+        return int(self._client.eval(script, 1, RECORDS, *arguments))
+
+    def _run(self, commands: Iterable[Command]) -> Any:
+        return pipeline_of(self._client, commands).execute()
 
     def _unknown(self) -> UnknownModelError:
         return UnknownModelError(f"No model is named {self._name}; see `foreword models list`.")

@@ -24,6 +24,7 @@ class Settings:
     model_files: Mapping[str, Path] = field(default_factory=dict)
     policy: Policy = field(default_factory=Policy)
     max_profiles: int = 10_000
+    profile_quota: int = 20
     profile_days: int = 180
     neural: str | None = None
     neural_language: str = "en"
@@ -38,6 +39,7 @@ class Settings:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     tokens: Sequence[str] = field(default=(), repr=False)
+    token_files: Sequence[Path] = ()
     jwt_keys: Sequence[Path] = ()
     jwt_audience: str | None = None
     allow_anonymous: bool = False

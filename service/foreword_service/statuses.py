@@ -6,6 +6,7 @@ from grpc import StatusCode
 
 from foreword.errors import (
     AccessDeniedError,
+    ForbiddenError,
     ForewordError,
     InvalidRequestError,
     OverloadedError,
@@ -18,6 +19,7 @@ from foreword_service.telemetry.logs import log
 # The first that fits is taken. The HTTP statuses are those of google/rpc/code.proto.
 STATUSES: list[tuple[type[Exception], StatusCode, int]] = [
     (InvalidRequestError, StatusCode.INVALID_ARGUMENT, 400),
+    (ForbiddenError, StatusCode.PERMISSION_DENIED, 403),
     (AccessDeniedError, StatusCode.UNAUTHENTICATED, 401),
     (UnknownModelError, StatusCode.NOT_FOUND, 404),
     (UnsupportedError, StatusCode.FAILED_PRECONDITION, 400),

@@ -39,6 +39,24 @@ def test_load_list_rollback_and_drop(redis_server, small_model, tmp_path):
     assert listed() == []
 
 
+def test_a_new_model_is_shown_beside_the_live_one_and_another_language_needs_force(
+    redis_server, small_model, build_model
+):
+    def load(*arguments):
+        return foreword("load", *arguments, "--redis", redis_server.url)
+
+    german = build_model(["Wie geht es dir heute?"] * 3, language="de")
+    assert "Live" not in load(small_model).stdout
+    before = redis_server.client.hgetall("foreword:models")
+    refused = load(german)
+    assert (refused.exit_code, "--force" in refused.stderr) == (1, True)
+    assert redis_server.client.hgetall("foreword:models") == before
+    live, new = (line.split() for line in refused.stdout.splitlines()[-2:])
+    assert live[:3] == ["Live", ModelFile(small_model).version, "en"]
+    assert new[:3] == ["New", ModelFile(german).version, "de"]
+    assert "is now live" in load(german, "--force").stdout
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [(None, "No such file"), (b"", "is empty"), (b"Some text.\n" * 9, "not a Foreword model")],
@@ -68,5 +86,5 @@ def test_load_imports_nothing_slow(redis_server, small_model):
         [*command, "--redis", redis_server.url], capture_output=True, text=True, check=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "hiredis" in imported
-    assert not imported & {"numpy", "polars", "redis", "grpc", "asyncio", "tqdm"}
+    assert "redis" in imported
+    assert not imported & {"polars", "grpc", "matplotlib"}

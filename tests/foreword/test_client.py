@@ -198,7 +198,7 @@ async def test_a_request_in_flight_outlives_its_replica(service, connect):
         assert [request.text for request in successor.requests] == ["y"]
 
 
-async def test_learn_is_never_sent_twice(service, connect):
+async def test_learn_is_retried_under_one_request_id(service, connect):
     calls = []
 
     def fail(request, context):
@@ -208,7 +208,8 @@ async def test_learn_is_never_sent_twice(service, connect):
     service.before_reply = fail
     with pytest.raises(UnreachableError, match="Redis is away"):
         await connect(service.target).learn(KEY, "once")
-    assert len(calls) == 1
+    assert len(calls) > 1
+    assert {call.request_id for call in calls} == {calls[0].request_id} != {""}
 
 
 @pytest.mark.parametrize("later", ["so th", "so to "], ids=["key", "tap"])

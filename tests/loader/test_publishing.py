@@ -8,8 +8,8 @@ import pytest
 from foreword.errors import DamagedModelError, ForewordError, InvalidRequestError, UnknownModelError
 from foreword.model.file import ModelFile
 from foreword.redis.address import Address
+from foreword.redis.connection import FullError, connect
 from foreword.redis.layout import RECORDS
-from foreword.redis.session import FullError, Session
 from foreword_loader import publishing, publishing_versions
 from foreword_loader.publishing import Load, publish
 from foreword_loader.publishing_versions import Versions
@@ -26,14 +26,14 @@ def models(tmp_path_factory, small_model):
 
 
 @pytest.fixture
-def session(redis_server):
-    with Session(Address.parse(redis_server.url)) as session:
-        yield session
+def client(redis_server):
+    with connect(Address.parse(redis_server.url)) as client:
+        yield client
 
 
 @pytest.fixture
-def versions(session):
-    return Versions(session, "default")
+def versions(client):
+    return Versions(client, "default")
 
 
 def lasting_keys(server):
@@ -68,41 +68,41 @@ def limit_memory(server, spare, policy="noeviction"):
 
 
 def test_one_version_is_kept_for_rollback_and_older_ones_linger_for_readers(
-    redis_server, session, versions, models
+    redis_server, client, versions, models
 ):
-    first, *_ = [publish(session, model, "default").edition for model in models[:3]]
+    first, *_ = [publish(client, model, "default").edition for model in models[:3]]
     assert_holds_only(redis_server, versions, models[2], models[1])
     assert all(redis_server.client.ttl(key) > 0 for key in first.set_keys)
     assert max(map(len, first.set_keys + first.head_keys)) < 60
     versions.roll_back()
     assert_holds_only(redis_server, versions, models[1], models[2])
-    publish(session, models[3], "default", keep_previous=False)
+    publish(client, models[3], "default", keep_previous=False)
     assert_holds_only(redis_server, versions, models[3])
     with pytest.raises(ForewordError, match="no previous version"):
         versions.roll_back()
 
 
-def test_loading_the_live_version_again_only_repairs_it(redis_server, session, versions, models):
-    publish(session, models[0], "default")
-    edition = publish(session, models[1], "default").edition
-    assert publish(session, models[1], "default") == (edition, False, "")
+def test_loading_the_live_version_again_only_repairs_it(redis_server, client, versions, models):
+    publish(client, models[0], "default")
+    edition = publish(client, models[1], "default").edition
+    assert publish(client, models[1], "default") == (edition, False, "")
     redis_server.client.delete(edition.set_keys[3])
-    assert publish(session, models[1], "default").loaded
+    assert publish(client, models[1], "default").loaded
     assert_holds_only(redis_server, versions, models[1], models[0])
 
 
-def test_a_damaged_version_is_not_rolled_back_to(redis_server, session, versions, models):
-    first = publish(session, models[0], "default").edition
-    publish(session, models[1], "default")
+def test_a_damaged_version_is_not_rolled_back_to(redis_server, client, versions, models):
+    first = publish(client, models[0], "default").edition
+    publish(client, models[1], "default")
     redis_server.client.delete(first.head_keys[0])
     with pytest.raises(DamagedModelError):
         versions.roll_back()
     assert versions.read().live.version == models[1].version
 
 
-def test_drop_frees_everything_even_in_a_full_redis(redis_server, session, versions, models):
+def test_drop_frees_everything_even_in_a_full_redis(redis_server, client, versions, models):
     for model in models[:2]:
-        publish(session, model, "default")
+        publish(client, model, "default")
     limit_memory(redis_server, -4_000_000)
     assert len(versions.drop()) == 2
     assert redis_server.client.keys() == [RECORDS]
@@ -113,21 +113,23 @@ def test_drop_frees_everything_even_in_a_full_redis(redis_server, session, versi
 KILLED_IN_MID_LOAD = """
 import itertools, os, signal
 from foreword_cli.main import main
+from foreword_loader import publishing
 from foreword_loader.publishing import Load
 
 def some_commands(load, commands=Load.commands):
     yield from itertools.islice(commands(load), 10)
     os.kill(os.getpid(), signal.SIGKILL)
 
+publishing._COMMANDS_PER_PIPELINE = 5
 Load.commands = some_commands
 main()
 """
 
 
-def test_a_killed_loader_leaves_debris_that_the_next_one_clears(
-    redis_server, session, versions, models
+def test_a_killed_loader_leaves_orphans_that_the_next_one_clears(
+    redis_server, client, versions, models
 ):
-    publish(session, models[0], "default")
+    publish(client, models[0], "default")
     before = redis_server.client.dbsize()
     arguments = ["load", models[2].path, "--redis", redis_server.url]
     killed = subprocess.run(
@@ -140,19 +142,19 @@ def test_a_killed_loader_leaves_debris_that_the_next_one_clears(
     assert redis_server.client.dbsize() > before
     assert record.live.version == models[0].version
     assert versions.is_whole(record.live)
-    publish(session, models[1], "default")
+    publish(client, models[1], "default")
     assert_holds_only(redis_server, versions, models[1], models[0])
 
 
 def test_an_overtaken_load_gives_way_and_clears_up(
-    redis_server, session, versions, models, monkeypatch
+    redis_server, client, versions, models, monkeypatch
 ):
-    publish(session, models[0], "default")
+    publish(client, models[0], "default")
     interrupt_next_load(monkeypatch, lambda: redis_server.load(models[2].path))
     with pytest.raises(ForewordError, match="given way"):
-        publish(session, models[1], "default")
+        publish(client, models[1], "default")
     assert_holds_only(redis_server, versions, models[2], models[0])
-    assert not versions.read().debris
+    assert not versions.read().orphans
 
 
 def test_of_racing_loaders_at_least_one_wins_whole(redis_server, versions, models):
@@ -168,42 +170,42 @@ def test_of_racing_loaders_at_least_one_wins_whole(redis_server, versions, model
 
 @pytest.mark.parametrize("policy", ["noeviction", "allkeys-lru"])
 def test_a_load_that_cannot_fit_is_refused_before_it_evicts_anything(
-    redis_server, session, versions, models, policy
+    redis_server, client, versions, models, policy
 ):
-    publish(session, models[0], "default")
+    publish(client, models[0], "default")
     limit_memory(redis_server, 2_000_000, policy)
     with pytest.raises(FullError, match="MB of memory free"):
-        publish(session, models[1], "default")
+        publish(client, models[1], "default")
     assert_holds_only(redis_server, versions, models[0])
 
 
-def test_running_out_of_memory_in_mid_load(redis_server, session, versions, models, monkeypatch):
-    publish(session, models[0], "default")
+def test_running_out_of_memory_in_mid_load(redis_server, client, versions, models, monkeypatch):
+    publish(client, models[0], "default")
     interrupt_next_load(monkeypatch, lambda: limit_memory(redis_server, 500_000))
     with pytest.raises(FullError, match="out of memory"):
-        publish(session, models[1], "default")
+        redis_server.load(models[1].path)
     assert_holds_only(redis_server, versions, models[0])
 
 
 def test_the_rollback_version_makes_room_if_nothing_else_will(
-    redis_server, session, versions, models, monkeypatch
+    redis_server, client, versions, models, monkeypatch
 ):
     for module in (publishing, publishing_versions):
         monkeypatch.setattr(module, "GRACE_SECONDS", 0)
     for model in models[:2]:
-        publish(session, model, "default")
+        publish(client, model, "default")
     limit_memory(redis_server, 2_000_000)
-    assert "to make room" in publish(session, models[2], "default").warning
+    assert "to make room" in publish(client, models[2], "default").warning
     assert_holds_only(redis_server, versions, models[2], models[1])
 
 
 def test_no_command_is_used_that_a_managed_redis_forbids(start_redis, models):
     forbidden = ("-@admin", "-@dangerous", "-memory", "-scan", "-client", "-script")
     server = start_redis("--user", "ann", "on", ">p", "~foreword:*", "+@all", *forbidden)
-    with Session(Address.parse(f"redis://ann:p@127.0.0.1:{server.port}")) as session:
+    with connect(Address.parse(f"redis://ann:p@127.0.0.1:{server.port}")) as client:
         for model in models[:3]:
-            publish(session, model, "default")
-        versions = Versions(session, "default")
+            publish(client, model, "default")
+        versions = Versions(client, "default")
         assert versions.roll_back().live.version == models[1].version
         assert len(versions.drop()) == 2
 
@@ -217,8 +219,8 @@ def test_a_name_cannot_reach_into_the_key_space(models, name):
 @pytest.mark.parametrize(
     ("stored", "message"), [('{"format": 2}', "format 2"), ("[", "HDEL"), ("[]", "HDEL")]
 )
-def test_a_record_that_cannot_be_read_is_left_alone(redis_server, session, models, stored, message):
+def test_a_record_that_cannot_be_read_is_left_alone(redis_server, client, models, stored, message):
     redis_server.client.hset(RECORDS, "default", stored)
     with pytest.raises(DamagedModelError, match=message):
-        publish(session, models[0], "default")
+        publish(client, models[0], "default")
     assert redis_server.client.keys() == [RECORDS]

@@ -8,6 +8,7 @@ import pytest
 
 from foreword import Client, Policy, Predictor
 from foreword.redis.layout import RECORDS
+from foreword_service.access.tokens import Grant
 from foreword_service.models.redis_catalog import RedisCatalog
 from tests.servers import eventually, run_foreword
 from tests.wire import RawStream, channel_to, is_serving, typing
@@ -118,19 +119,18 @@ async def test_a_replaced_model_is_freed_and_a_damaged_record_replaces_nothing(
     redis_server.load(small_model)
     catalog = RedisCatalog(redis_server.url, Policy(), 10)
     await catalog.start()
-    old = weakref.ref((await catalog.get("default")).ranker.model)
-    gc.disable()  # As in a worker.
+    old = weakref.ref((await catalog.get("default", Grant())).ranker.model)
     try:
         async with asyncio.timeout(30):
             version = redis_server.load(other_model)
-            while old():  # noqa: ASYNC110
+            while old():
+                gc.collect()
                 await asyncio.sleep(0.02)
             redis_server.client.hset(RECORDS, "default", "{")
             while catalog.whole:  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
-        assert (await catalog.get("default")).store.version == version
+        assert (await catalog.get("default", Grant())).store.version == version
     finally:
-        gc.enable()
         await catalog.close()
 
 

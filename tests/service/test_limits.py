@@ -9,6 +9,7 @@ from foreword.v1.predictor_pb2 import PredictRequest, PredictResponse
 from foreword_service.access.callers import MAX_WAITING_CALLS, TURN
 from foreword_service.access.guard import Guard, RefusedError
 from foreword_service.access.tokens import Grant
+from foreword_service.calls import Call
 from foreword_service.settings import Limits
 from tests.servers import eventually
 from tests.wire import RawStream, channel_to, predict_method, typing
@@ -18,12 +19,12 @@ async def suggest(guard, peer, served, text=""):
     async def read():
         return PredictRequest(text=text)
 
-    async def handle(_):
+    async def handle(*_):
         served.append(peer)
         return PredictResponse()
 
     try:
-        await guard.call("Suggest", None, peer, read, handle)
+        await guard.call(Call("Suggest", "", PredictRequest, handle), None, peer, read)
     except RefusedError as refused:
         return refused.status
 

@@ -6,7 +6,8 @@ import pytest
 
 from foreword.client import Client
 from foreword.errors import InvalidRequestError, OverloadedError, UnsupportedError
-from foreword.redis.profiles import MOST_SENTENCES, REGISTER
+from foreword.redis.profiles import MOST_SENTENCES
+from foreword.redis.register import EXPIRIES
 from tests.corpora import WORDS
 from tests.servers import RedisServer, Server, eventually
 
@@ -82,18 +83,16 @@ def test_redis_holds_only_a_hash_of_the_key_and_predict_stores_nothing(client, r
 
     client.learn(key, "hello there")
     assert not redis.client.keys(f"*{key[:16]}*")
-    assert all(redis.client.ttl(name) > 86_400 for name in redis.client.keys("foreword:profile:*"))
+    assert all(redis.client.ttl(name) == -1 for name in redis.client.keys("foreword:profile:*"))
     before = changes()
     bar(client, "some private words", key)
     assert changes() == before
 
 
-def test_forgetting_a_word_leaves_no_trace_and_joins_nothing(client, redis, key):
-    client.learn(key, "dear Quux Quux friend")
+def test_forgetting_a_word_takes_its_possessive_and_joins_nothing(client, key):
+    client.learn(key, "dear Quux Quux’s friend Quuxley")
     client.forget(key, "quux")
-    assert uses(client, key) == {"dear": 1, "<s> dear": 1, "friend": 1}
-    for name in redis.client.keys("foreword:profile:*"):
-        assert b"uux" not in b"".join(redis.client.lrange(name, 0, -1))
+    assert set(uses(client, key)) == {"dear", "<s> dear", "friend", "Quuxley", "friend Quuxley"}
 
 
 def test_a_concurrent_burst_loses_nothing(client, key):
@@ -132,11 +131,11 @@ def test_their_number_is_bounded_and_an_outage_degrades(
         client.learn(key, "I met Zorb, and Zorb met me.")
         with pytest.raises(OverloadedError, match="--max-profiles"):
             client.learn(secrets.token_hex(32), "hello")
-        assert redis_server.client.zcard(REGISTER) == 1
+        assert redis_server.client.zcard(EXPIRIES) == 1
         bar(client, "ask Zo", key)
         redis_server.kill()
         eventually(lambda: client.suggest("ask Zo", profile_key=key).degraded)
-        assert "Zorb" in bar(client, "ask Zo", key)
+        assert "Zorb" not in bar(client, "ask Zo", key)  # Another replica may have forgotten it.
     assert "Zorb" not in server.output
     assert key not in server.output
 

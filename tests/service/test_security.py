@@ -1,8 +1,10 @@
+import base64
 import ssl
 import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from http.client import HTTPSConnection
 
 import grpc
@@ -17,11 +19,12 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from foreword import Client
 from foreword.errors import AccessDeniedError, ForewordError
 from foreword.v1.predictor_pb2 import ListModelsRequest, PredictRequest
 from foreword.v1.predictor_pb2_grpc import PredictorServiceStub
 from foreword_service.access.tokens import Tokens
-from tests.servers import Server
+from tests.servers import Server, eventually
 from tests.wire import RawStream, channel_to, is_serving
 
 SECRET = "0123456789abcdef" * 4
@@ -29,7 +32,11 @@ AUTHORITY = trustme.CA()
 
 
 def signed(key=SECRET, algorithm="HS256", seconds=600, **claims):
-    return jwt.encode({"exp": int(time.time()) + seconds, **claims}, key, algorithm)
+    return jwt.encode(
+        {"exp": int(time.time()) + seconds, **claims},
+        key and jwt.Key.load(key, algorithm),
+        algorithm,
+    )
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +134,7 @@ def test_a_jwt_needs_the_key_an_expiry_and_the_audience(tmp_path, key, algorithm
         signed(key, algorithm, aud="keyboard", seconds=-5),
         signed(key, algorithm, aud="shop"),
         signed(key, algorithm),
-        jwt.encode({"aud": "keyboard"}, key, algorithm),
+        jwt.encode({"aud": "keyboard"}, jwt.Key.load(key, algorithm)),
         signed(aud="keyboard"),
         signed(None, "none", aud="keyboard"),
         good[:-20],
@@ -135,6 +142,109 @@ def test_a_jwt_needs_the_key_an_expiry_and_the_audience(tmp_path, key, algorithm
     ):
         with pytest.raises(AccessDeniedError):
             tokens.check(f"Bearer {bad}")
+
+
+def wrappings(public):
+    forms = serialization.Encoding, serialization.PublicFormat
+    der = public.public_bytes(forms[0].DER, forms[1].SubjectPublicKeyInfo)
+    pem = public.public_bytes(forms[0].PEM, forms[1].SubjectPublicKeyInfo)
+    ssh = public.public_bytes(forms[0].OpenSSH, forms[1].OpenSSH)
+    jwk = jwt.algorithms.ECAlgorithm.to_jwk(public).encode()
+    bare = base64.b64encode(der)
+    usable = [der, pem, ssh, jwk, bare, b'{"keys": [%s]}' % jwk, b'"%s"' % bare, der.hex().encode()]
+    usable += [base64.b64encode(each) for each in (pem, jwk, ssh)]
+    return [*usable, base64.urlsafe_b64encode(der).strip(b"="), pem.decode().encode("utf-16")], [
+        ssh.split()[1],
+        pem.replace(b"\n", b"\\n"),
+        b"key=" + bare,
+        b"[%s]" % jwk,
+    ]
+
+
+def test_a_public_key_in_any_wrapping_is_never_taken_for_a_secret(tmp_path):
+    key, path = ec.generate_private_key(ec.SECP256R1()), tmp_path / "key"
+    usable, odd = wrappings(key.public_key())
+    for content in usable + odd:
+        path.write_bytes(content)
+        try:
+            tokens = Tokens(jwt_keys=[path])
+        except ForewordError:
+            assert content in odd
+            continue
+        assert tokens.check(f"Bearer {signed(key, 'ES256', sub=7)}").subject == "7"
+        forged = jwt.encode({"exp": time.time() + 600}, jwt.Key.from_secret(content))
+        with pytest.raises(AccessDeniedError):
+            tokens.check(f"Bearer {forged}")
+
+
+def test_an_issuers_clock_may_be_a_little_ahead(tmp_path):
+    (tmp_path / "key").write_text(SECRET)
+    tokens = Tokens(jwt_keys=[tmp_path / "key"])
+    assert tokens.check(f"Bearer {signed(nbf=time.time() + 30, sub='ann')}").subject == "ann"
+    for claims in ({"nbf": time.time() + 300}, {"models": "news"}, {"models": None}, {"sub": []}):
+        with pytest.raises(AccessDeniedError):
+            tokens.check(f"Bearer {signed(**claims)}")
+
+
+def test_a_token_reaches_only_its_models(redis_server, start_server, small_model, tmp_path):
+    for name in ("default", "acme", "rival"):
+        redis_server.load(small_model, name)
+    (tmp_path / "jwt").write_text(SECRET)
+    (tmp_path / "tokens").write_text("for-acme\tacme, absent\nfor-all\n")
+    server = start_server(
+        *("--redis", redis_server.url, "--jwt-key", tmp_path / "jwt"),
+        *("--token-file", tmp_path / "tokens"),
+    )
+    for token in ("for-acme", signed(models=["acme", "absent"])):
+        with Client(server.target, token=token) as client:
+            assert [model.name for model in client.list_models()] == ["acme"]
+            assert client.suggest("how", model="acme").suggestions
+            with pytest.raises(ForewordError, match=r"this service has acme\.$"):
+                client.suggest("how", model="absent")
+            for client.model in ("", "rival", "unheard-of"):
+                for call in (
+                    client.suggest,
+                    client.stream().suggest,
+                    partial(client.learn, SECRET),
+                ):
+                    with pytest.raises(AccessDeniedError, match="not for that model"):
+                        call("how")
+    for token, count in (("for-all", 3), (signed(), 3), (signed(models=[]), 0)):
+        with Client(server.target, token=token) as client:
+            assert len(client.list_models()) == count
+
+
+def test_tokens_keys_and_certificates_rotate_with_no_restart(start_server, small_model, tmp_path):
+    def write(authority, token, secret):
+        leaf = authority.issue_cert("127.0.0.1")
+        leaf.cert_chain_pems[0].write_to_path(tmp_path / "cert")
+        leaf.private_key_pem.write_to_path(tmp_path / "key")
+        (tmp_path / "tokens").write_text(f"{token}\nlasting\n")
+        (tmp_path / "jwt").write_text(secret)
+        return grpc.ssl_channel_credentials(authority.cert_pem.bytes())
+
+    trust_old = write(trustme.CA(), "old", SECRET[::-1])
+    server = start_server(
+        *("--model-file", small_model, "--metrics", "127.0.0.1:0", "--jwt-key", tmp_path / "jwt"),
+        *("--tls-cert", tmp_path / "cert", "--tls-key", tmp_path / "key"),
+        *("--token-file", tmp_path / "tokens"),
+    )
+    with channel_to(server, trust_old) as channel:
+        *revoked, lasting = (
+            RawStream(channel, t) for t in ("old", signed(SECRET[::-1]), "lasting")
+        )
+        assert all(stream.ask("how").suggestions for stream in (*revoked, lasting))
+        trust_new = write(AUTHORITY, "new", SECRET)
+        assert {stream.ending()[0] for stream in revoked} == {grpc.StatusCode.UNAUTHENTICATED}
+        assert lasting.ask("how").suggestions
+    eventually(lambda: len(server.events("file read again")) == 3)
+    with channel_to(server, trust_new) as channel:
+        assert RawStream(channel, signed()).ask("how").suggestions
+    assert https_status(server.monitor, "/metrics", token="new") == 200
+    (tmp_path / "tokens").write_text("")
+    (tmp_path / "cert").write_text("damaged")
+    eventually(lambda: server.events("keeping the earlier certificate"))
+    assert https_status(server.monitor, "/metrics", token="new") == 401
 
 
 @pytest.mark.parametrize("content", ["short", "-----BEGIN PUBLIC KEY-----", f'{{"n": "{SECRET}"}}'])

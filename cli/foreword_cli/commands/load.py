@@ -1,8 +1,14 @@
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from foreword_cli.settings import redis_setting, setting
+
+if TYPE_CHECKING:
+    from foreword.model.file import ModelFile
+    from foreword_loader.publishing_versions import Versions
 
 
 @click.command("load")
@@ -10,30 +16,66 @@ from foreword_cli.settings import redis_setting, setting
 @redis_setting
 @setting("--name", default="default", help="What requests call this model.")
 @setting("--no-rollback", is_flag=True, help="Do not keep the version that this one replaces.")
-def command(file: Path | None, url: str, name: str, no_rollback: bool) -> None:
+@click.option("--force", is_flag=True, help="Replace a model of another language.")
+def command(file: Path | None, url: str, name: str, no_rollback: bool, force: bool) -> None:
     """Publish a model file to Redis; with no FILE, the starter model.
 
     Running servers move to it within seconds.
     """
     from foreword.model.file import ModelFile
     from foreword.redis.address import Address
+    from foreword.redis.connection import connect
     from foreword.redis.layout import check_name
-    from foreword.redis.session import Session
     from foreword_loader.publishing import publish
+    from foreword_loader.publishing_versions import Versions
 
     check_name(name)
     address = Address.parse(url)
     model = ModelFile(file) if file else None
-    with Session(address) as session:
+    with connect(address) as client:
         if model is None:
             from foreword_loader.starter import starter_model
 
             model = ModelFile(starter_model())
-        edition, loaded, warning = publish(session, model, name, keep_previous=not no_rollback)
+        if table := _beside_the_live_one(Versions(client, name), model):
+            click.echo(table)
+        edition, loaded, warning = publish(client, model, name, not no_rollback, force)
     if warning:
         click.echo(f"Warning: {warning}", err=True)
     state = "is now live" if loaded else "was live already"
     click.echo(
         f"Version {edition.version} of {name} ({edition.size / 1e6:,.1f} MB) {state} "
-        f"in Redis at {address.node}."
+        f"in Redis at {address}."
     )
+
+
+def _beside_the_live_one(versions: Versions, model: ModelFile) -> str:
+    from tabulate import tabulate
+
+    from foreword.errors import DamagedModelError
+    from foreword.model.header import Description, decode_description
+
+    def row(
+        label: str, version: str, language: str, size: int, about: Description | None
+    ) -> list[str]:
+        words = getattr(about, "corpus_words", 0)
+        return [
+            label,
+            version,
+            language,
+            f"{words:,}" if words else "unknown",
+            f"{size / 1e6:,.2f}",
+        ]
+
+    live, about = versions.read().live, None
+    if not live or live.version == model.version:
+        return ""
+    with suppress(DamagedModelError):
+        about = decode_description(versions.header(live))
+    new = model.description
+    rows = [
+        row("Live", live.version, live.language, live.size, about),
+        row("New", model.version, new.language, model.path.stat().st_size, new),
+    ]
+    headers = ["", "Version", "Language", "Words of corpus", "MB"]
+    return tabulate(rows, headers, disable_numparse=True, colalign=["left"] * 3 + ["right"] * 2)

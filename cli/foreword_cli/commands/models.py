@@ -1,21 +1,18 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from foreword_cli.settings import redis_setting
 
-if TYPE_CHECKING:
-    from foreword.redis.session import Session
 
-
-def _connect(url: str) -> Session:
+def _connect(url: str) -> Any:
     from foreword.redis.address import Address
-    from foreword.redis.session import Session
+    from foreword.redis.connection import connect
 
-    return Session(Address.parse(url))
+    return connect(Address.parse(url))
 
 
 def _named(subcommand: Callable[..., None]) -> Any:
@@ -36,12 +33,12 @@ def list_(url: str, as_json: bool) -> None:
     """Show each model's versions, and whether Redis still holds all of each."""
     from tabulate import tabulate
 
-    from foreword.redis.layout import Record, read_records
+    from foreword.redis.layout import RECORDS, Record, by_name
     from foreword_loader.publishing_versions import Versions
 
     rows = []
-    with _connect(url) as session:
-        for name, stored in read_records(session).items():
+    with _connect(url) as client:
+        for name, stored in by_name(client.hgetall(RECORDS)).items():
             record = Record.decode(name, stored)
             states = {"live": record.live, "previous": record.previous, "loading": record.loading}
             rows += [
@@ -49,7 +46,7 @@ def list_(url: str, as_json: bool) -> None:
                     "name": name,
                     "version": edition.version,
                     "state": state,
-                    "whole": Versions(session, name).is_whole(edition),
+                    "whole": Versions(client, name).is_whole(edition),
                     "language": edition.language,
                     "order": edition.order,
                     "bytes": edition.size,
@@ -74,8 +71,8 @@ def rollback(name: str | None, flagged: str | None, url: str) -> None:
     from foreword_loader.publishing_versions import Versions
 
     name = name or flagged or "default"
-    with _connect(url) as session:
-        live = Versions(session, name).roll_back().live
+    with _connect(url) as client:
+        live = Versions(client, name).roll_back().live
     click.echo(f"Version {live and live.version} of {name} is now live.")
 
 
@@ -89,7 +86,7 @@ def drop(name: str | None, flagged: str | None, url: str, previous: bool) -> Non
 
     if not (name := name or flagged):
         raise click.UsageError("Name the model to drop; see `foreword models list`.")
-    with _connect(url) as session:
-        dropped = Versions(session, name).drop(only_previous=previous)
+    with _connect(url) as client:
+        dropped = Versions(client, name).drop(only_previous=previous)
     versions = " and ".join(edition.version for edition in dropped)
     click.echo(f"Dropped {versions} of {name}." if dropped else f"{name} had no such version.")

@@ -19,7 +19,7 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
 
 
 @click.command("serve")
-@setting("--redis", metavar="URL", help="Serve the models published in this Redis or cluster.")
+@setting("--redis", metavar="URL", help="Serve the models published in this Redis.")
 @setting("--only", metavar="NAME", multiple=True, help="Of those, serve only this one. Repeatable.")
 @setting(
     "--redis-timeout-ms",
@@ -53,11 +53,17 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
 @setting("--neural", metavar="MODEL", help="Mix in this Hugging Face model, by name or folder.")
 @setting("--neural-language", default=Settings.neural_language, help="The language that it knows.")
 @setting("--max-profiles", **_count(Settings.max_profiles), help="Refuse new profiles past this.")
+@setting("--profile-quota", **_count(Settings.profile_quota), help="Profiles for each JWT subject.")
 @setting("--profile-days", **_count(Settings.profile_days), help="Expiry, from the last Learn.")
 @setting("--tls-cert", type=FILE, help="The certificate chain of every listener, as PEM.")
 @setting("--tls-key", type=FILE, help="Its key, as PEM.")
-@setting("--token", multiple=True, help="Demand this bearer token. Repeatable.")
-@setting("--token-file", **FILES, help="Demand one of these tokens, one a line.")
+@setting("--token", "tokens", multiple=True, help="Demand this bearer token. Repeatable.")
+@setting(
+    "--token-file",
+    "token_files",
+    **FILES,
+    help="Tokens, one a line; after a tab, a token's models.",
+)
 @setting("--jwt-key", "jwt_keys", **FILES, help="Accept JWTs by this public key or secret.")
 @setting("--jwt-audience", help="The `aud` that a JWT must have.")
 @setting("--allow-anonymous", is_flag=True, help="Serve beyond loopback with no token.")
@@ -80,7 +86,7 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from foreword.ranking.types import Policy
-    from foreword_service.lists import read_shorthand, read_tokens, read_words
+    from foreword_service.lists import read_shorthand, read_words
     from foreword_service.process.server import serve
     from foreword_service.telemetry.logs import configure_logs
 
@@ -94,11 +100,8 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
         correct_typos=not take("no_typos"),
     )
     limits = Limits(take("max_streams"), take("idle_seconds"), take("rate_limit"))
-    tokens = [*take("token"), *read_tokens(take("token_file"))]
     url, files = _source(take("redis"), take("model_files"))
-    serve(
-        Settings(redis=url, model_files=files, policy=policy, limits=limits, tokens=tokens, **given)
-    )
+    serve(Settings(redis=url, model_files=files, policy=policy, limits=limits, **given))
 
 
 def _source(url: str | None, entries: tuple[str, ...]) -> tuple[str | None, dict[str, Path]]:

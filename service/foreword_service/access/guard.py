@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from time import perf_counter
-from typing import TypeVar
 
 from google.protobuf.message import Message
 from grpc import StatusCode
@@ -10,14 +9,12 @@ from grpc import StatusCode
 from foreword.v1.predictor_pb2 import PredictResponse
 from foreword_service.access.callers import COST_SHIFT, Caller
 from foreword_service.access.tokens import Grant, Tokens
+from foreword_service.calls import Call
 from foreword_service.settings import Limits
 from foreword_service.statuses import Status, status_of
 from foreword_service.telemetry.metrics import Metrics
 
 MAX_REQUEST_BYTES = 4 * 2**20
-
-Request = TypeVar("Request", bound=Message)
-Response = TypeVar("Response", bound=Message)
 
 
 class RefusedError(Exception):
@@ -44,25 +41,25 @@ class Guard:
 
     async def call(
         self,
-        method: str,
+        call: Call,
         authorization: str | None,
         peer: str,
-        read: Callable[[], Awaitable[Request]],
-        handle: Callable[[Request], Awaitable[Response]],
-    ) -> Response:
+        read: Callable[[], Awaitable[Message]],
+    ) -> Message:
         """Runs one unary call, or raises `RefusedError`.
 
-        `method` is the RPC's name, such as "Suggest", and `peer` tells one connection from another.
-        `read` is awaited only once the token has passed. It and `handle` refuse a request by
-        raising a `ForewordError`.
+        `peer` tells one connection from another. `read` is awaited only once the token has passed,
+        and refuses a request by raising a `ForewordError`.
         """
+        method = call.method
         try:
-            caller = self.caller(self.tokens.check(authorization), peer)
+            grant = self.tokens.check(authorization)
+            caller = self.caller(grant, peer)
             request = await read()
             caller.refuse_excess()
             await caller.pay(1 + (request.ByteSize() >> COST_SHIFT))
             started = perf_counter()
-            reply = await handle(request)
+            reply = await call.handle(request, grant)
         except Exception as error:
             raise RefusedError(self.refusal(method, error)) from None
         if isinstance(reply, PredictResponse):

@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from foreword.errors import InvalidRequestError, UnavailableError, UnsupportedError
+from foreword.errors import InvalidRequestError, UnavailableError
+from foreword.learning.keys import ProfileKey
 from foreword.learning.profile import Profile
 from foreword.model.distribution import Distribution
 from foreword.ranking.context import TEXT_WINDOW, Context, Cursor
-from foreword.ranking.ranker import DEFAULTS
 from foreword.ranking.types import Bar, Options
 from foreword.v1 import predictor_pb2 as pb
+from foreword_service.access.tokens import Grant
 from foreword_service.answering import look_ahead
-from foreword_service.answering.lockstep import Lockstep, in_step
 from foreword_service.answering.replies import fill
 from foreword_service.background import in_background
-from foreword_service.models.catalog import DEFAULT_MODEL, Catalog, Served
-from foreword_service.profiles import Profiles, profile_name
+from foreword_service.models.catalog import Catalog, Served
+from foreword_service.profiles import Profiles
 
 if TYPE_CHECKING:
     from foreword_service.answering.neural import Neural
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000
 _REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.
-_SEQUENCE = pb.PredictRequest.DESCRIPTOR.fields_by_name["sequence"]
-_PLAIN_FIELDS = {"text", "sequence", "max_suggestions", "model"}
 
 
 class Answerer:
@@ -33,60 +31,17 @@ class Answerer:
         self, catalog: Catalog, profiles: Profiles | None = None, neural: Neural | None = None
     ) -> None:
         self.catalog = catalog
-        self.lockstep = Lockstep()
         self._profiles = profiles
         self._neural = neural
 
-    def suggest(self, request: pb.PredictRequest) -> asyncio.Future[pb.PredictResponse]:
-        return self.lockstep.run(self.answer(request))
-
-    async def answer(self, request: pb.PredictRequest) -> pb.PredictResponse:
-        """For `lockstep` to run. Raises a `ForewordError` for a request that it refuses."""
-        # Most keystrokes set nothing more, and listing what is set is quicker than reading it all.
-        fields = request.ListFields()
-        if len(fields) == 2 and fields[1][0] is _SEQUENCE:
-            (_, text), (_, sequence) = fields
-            name, options, plain = DEFAULT_MODEL, DEFAULTS, True
-        else:
-            text, sequence, name = request.text, request.sequence, request.model or DEFAULT_MODEL
-            plain = all(field.name in _PLAIN_FIELDS for field, _ in fields)
-            options = DEFAULTS if plain and request.max_suggestions in (0, 3) else _options(request)
-        served = self.catalog.models.get(name) or await self.catalog.get(name)
-        ranker, store = served
-        reply = pb.PredictResponse()
-        reply.sequence, reply.model_version = sequence, store.version
-        await in_step()
-        cursor = ranker.read(text)
-        await in_step()
-        if plain and not self._neural:
-            context = cursor.context
-            distribution = context.distribution or await _ngrams(served, context, reply)
-            await in_step()
-            bar = ranker.rank(cursor, distribution, options)
-            await in_step()
-            fill(reply, bar)
-        else:
-            await self._answer_in_full(request, options, served, cursor, reply)
+    async def answer(self, request: pb.PredictRequest, grant: Grant) -> pb.PredictResponse:
+        """Raises a `ForewordError` for a request that it refuses."""
+        options = _options(request)
+        served = await self.catalog.get(request.model, grant)
+        reply = pb.PredictResponse(sequence=request.sequence, model_version=served.store.version)
+        cursor = served.ranker.read(request.text)
+        await self._answer_in_full(request, options, served, cursor, reply)
         return reply
-
-    async def learn(self, request: pb.LearnRequest) -> pb.LearnResponse:
-        profiles = self._need_profiles()
-        served = await self.catalog.get(request.model or DEFAULT_MODEL)
-        return await profiles.learn(request, served.ranker.language)
-
-    async def forget(self, request: pb.ForgetRequest) -> pb.ForgetResponse:
-        return await self._need_profiles().forget(request)
-
-    async def export(self, request: pb.ExportProfileRequest) -> pb.ExportProfileResponse:
-        return await self._need_profiles().export(request)
-
-    async def list_models(self, _: pb.ListModelsRequest) -> pb.ListModelsResponse:
-        return pb.ListModelsResponse(models=await self.catalog.describe())
-
-    def _need_profiles(self) -> Profiles:
-        if not self._profiles:
-            raise UnsupportedError("Profiles are kept in Redis; start the service with --redis.")
-        return self._profiles
 
     async def _answer_in_full(
         self,
@@ -128,13 +83,13 @@ class Answerer:
         self, key: str, served: Served, cursor: Cursor, reply: pb.PredictResponse
     ) -> tuple[Profile | None, Distribution]:
         """A profile and the rows of a context, which share a round trip if both need one."""
-        name = profile_name(key) if key else ""
         profile, distribution = None, cursor.context.distribution
-        if name and self._profiles and not (profile := self._profiles.fresh(name)):
-            (profile, vouched), distribution = await asyncio.gather(
-                self._profiles.get(name), _ngrams(served, cursor.context, reply)
+        secret = ProfileKey(key) if key else None
+        if secret and self._profiles and not (profile := self._profiles.fresh(secret)):
+            profile, distribution = await asyncio.gather(
+                self._profiles.get(secret), _ngrams(served, cursor.context, reply)
             )
-            reply.degraded |= not vouched
+            reply.degraded |= profile is None
         return profile, distribution or await _ngrams(served, cursor.context, reply)
 
     async def _look_ahead(

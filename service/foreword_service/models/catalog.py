@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from foreword.errors import UnknownModelError
+from foreword.errors import ForbiddenError, UnknownModelError
 from foreword.model.file import ModelFile
 from foreword.model.ngrams import NgramModel
 from foreword.model.store import Store
 from foreword.ranking.ranker import Ranker
 from foreword.ranking.types import Policy
 from foreword.v1.predictor_pb2 import ModelInfo
+from foreword_service.access.tokens import Grant
 from foreword_service.telemetry.logs import log
 
 DEFAULT_MODEL = "default"
@@ -48,10 +49,16 @@ class Catalog:
         """Whether full answers can be given."""
         return bool(self.models)
 
-    async def get(self, name: str) -> Served:
-        return self.models.get(name) or await self._missing(name)
+    async def get(self, name: str, grant: Grant) -> Served:
+        """The only way from a name in a request to a model. An empty name is the default."""
+        name = name or DEFAULT_MODEL
+        if not grant.allows(name):
+            raise ForbiddenError(
+                "The token is not for that model; ListModels shows those it is for."
+            )
+        return self.models.get(name) or await self._missing(name, grant)
 
-    async def describe(self) -> list[ModelInfo]:
+    def describe(self, grant: Grant) -> list[ModelInfo]:
         return [
             ModelInfo(
                 name=name,
@@ -61,18 +68,17 @@ class Catalog:
                 has_block_list=ranker.language.has_block_list,
             )
             for name, (ranker, store) in sorted(self.models.items())
+            if grant.allows(name)
         ]
 
     async def close(self) -> None:
         self.models = {}
 
-    async def _missing(self, name: str) -> Served:
+    async def _missing(self, name: str, grant: Grant) -> Served:
         # The name is not repeated: a careless client may have put anything in that field.
-        if self.models:
+        if names := sorted(filter(grant.allows, self.models)):
             which = "is the default, so name one" if name == DEFAULT_MODEL else "has that name"
-            raise UnknownModelError(
-                f"No model {which}; this service has {', '.join(sorted(self.models))}."
-            )
+            raise UnknownModelError(f"No model {which}; this service has {', '.join(names)}.")
         raise UnknownModelError("No model is published; publish one with `foreword load`.")
 
     def _serve(self, name: str, served: Served) -> None:

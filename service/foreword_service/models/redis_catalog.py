@@ -4,23 +4,22 @@ import asyncio
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
+
+from redis.asyncio import Redis, SentinelConnectionPool
+from redis.exceptions import NoPermissionError, ReadOnlyError
 
 from foreword.errors import DamagedModelError, ForewordError, UnavailableError
 from foreword.ranking.types import Policy
 from foreword.redis.address import Address
-from foreword.redis.layout import Edition, Record, read_records
-from foreword.redis.router import Router
-from foreword.redis.session import Session
+from foreword.redis.batching import Batcher
+from foreword.redis.connection import FAILURES, connect_async, explain, pipeline_of
+from foreword.redis.layout import RECORDS, Edition, Record, by_name
 from foreword.redis.store import RedisStore
+from foreword_service.access.tokens import Grant
 from foreword_service.models.catalog import Catalog, Served
-from foreword_service.process.garbage import free_gradually
 from foreword_service.statuses import status_of
 from foreword_service.telemetry.logs import log
-
-if TYPE_CHECKING:
-    from redis.asyncio import Redis, RedisCluster
 
 _POLL_SECONDS = 0.5
 _LEAST_POLL_SECONDS = 0.05
@@ -34,14 +33,16 @@ class RedisCatalog(Catalog):
 
     def __init__(self, url: str, policy: Policy, timeout: float, only: Sequence[str] = ()) -> None:
         super().__init__()
-        self._session = Session(Address.parse(url), max(_TIMEOUT_SECONDS, timeout))
-        self.router = Router(self._session.address, self._session.topology, timeout)
+        self._address = Address.parse(url)
+        self.client: Any = connect_async(self._address, max(_TIMEOUT_SECONDS, timeout))
+        self.batcher = Batcher(self.client, timeout)
         self._policy = policy
         self._only = only
         self._stores: dict[str, RedisStore] = {}
         self._records: dict[str, bytes] = {}  # Those that have been acted on.
         self._faults: dict[str, str] = {}  # By the name of the model.
         self._unreachable = ""
+        self._read_only = False
         self._reported: set[str] = set()
         self._wanted = asyncio.Event()
         self._next_look: asyncio.Future[None] = asyncio.Future()
@@ -49,19 +50,11 @@ class RedisCatalog(Catalog):
 
     async def start(self) -> None:
         await self._look()
-        await self.router.settle()
         if not self.models:
             if self._faults:
                 raise DamagedModelError(next(iter(self._faults.values())))
             log.warning("no model is published yet; publish one with `foreword load`")
         self._follower = asyncio.create_task(self._follow())
-
-    @cached_property
-    def client(self) -> Redis | RedisCluster:
-        """A general client for the same Redis."""
-        from foreword.redis.client import general_client
-
-        return general_client(self._session.address, self._session.topology.is_cluster)
 
     @property
     def whole(self) -> bool:
@@ -70,23 +63,21 @@ class RedisCatalog(Catalog):
     async def close(self) -> None:
         if self._follower:
             self._follower.cancel()
-        self.router.close()
-        self._session.close()
-        if "client" in vars(self):
-            await self.client.aclose()
+        self.batcher.close()
+        await self.client.aclose()
 
-    async def _missing(self, name: str) -> Served:
+    async def _missing(self, name: str, grant: Grant) -> Served:
         """It may have been published a moment ago, so look before refusing."""
-        if not self._unreachable and self.router.up:
+        if not self._unreachable and self.batcher.up:
             self._wanted.set()
             await asyncio.wait([self._next_look], timeout=_NEW_MODEL_SECONDS)
         if name in self.models:
             return self.models[name]
         if name in self._faults:
             raise UnavailableError(self._faults[name])
-        if self._unreachable or not self.router.up:
+        if self._unreachable or not self.batcher.up:
             raise UnavailableError("This replica does not hold that model, and Redis is down.")
-        return await super()._missing(name)
+        return await super()._missing(name, grant)
 
     async def _follow(self) -> None:
         while True:
@@ -107,11 +98,28 @@ class RedisCatalog(Catalog):
             self._report()
 
     async def _look(self) -> None:
-        session, router = self._session, self.router
-        if session.topology.is_cluster and (self._unreachable or router.moved or not router.up):
-            await asyncio.to_thread(session.rediscover)
-            router.follow(session.topology)
-        records = await asyncio.to_thread(read_records, session)
+        try:
+            await self._follow_primary()
+            await self._follow_records(by_name(await self.client.hgetall(RECORDS)))
+        except FAILURES as error:
+            raise explain(error, self._address) from None
+
+    async def _follow_primary(self) -> None:
+        """Leaves a primary that has been replaced, without waiting for a Learn to fail there."""
+        pool = self.client.connection_pool if isinstance(self.client, Redis) else None
+        if isinstance(pool, SentinelConnectionPool):
+            with suppress(*FAILURES):  # The primary may be well though its Sentinels are not.
+                await pool.get_master_address()  # type: ignore[no-untyped-call]
+        try:
+            with suppress(NoPermissionError):
+                await self.client.hdel(RECORDS, "")  # No model has that name.
+            self._read_only = False
+        except ReadOnlyError:
+            self._read_only = True
+            if pool:
+                await pool.disconnect(inuse_connections=False)
+
+    async def _follow_records(self, records: dict[str, bytes]) -> None:
         self._faults = {name: fault for name, fault in self._faults.items() if name in records}
         for name in self.models.keys() - records:
             self._faults[name] = f"The model {name} has left Redis; load it again."
@@ -120,29 +128,28 @@ class RedisCatalog(Catalog):
             if stored != self._records.get(name) and (not self._only or name in self._only):
                 try:
                     await self._adopt(name, Record.decode(name, stored))
-                except UnavailableError:
+                except FAILURES:
                     raise  # Only this is worth trying again before the record changes.
                 except Exception as error:
                     self._faults[name] = status_of(error).message
                 self._records[name] = stored
 
     async def _adopt(self, name: str, record: Record) -> None:
-        held, in_service = self._stores.get(name), self.models.get(name)
+        held = self._stores.get(name)
         if not (record.live or record.dropped):
             return  # A first load is under way.
         if record.live and (not held or held.edition.prefix != record.live.prefix):
-            self._stores[name], served = await asyncio.to_thread(self._prepare, record.live)
+            head = await pipeline_of(self.client, record.live.head_reads).execute()
+            self._stores[name], served = await asyncio.to_thread(self._prepare, record.live, head)
             self._serve(name, served)
         elif record.dropped and held:
             del self.models[name], self._stores[name]
             log.info("model dropped", model=name)
         if self._faults.pop(name, None) and held:
             held.lost_pages = False  # Redis has come back with what it had.
-        if held and held is not self._stores.get(name):
-            free_gradually(in_service)
 
-    def _prepare(self, edition: Edition) -> tuple[RedisStore, Served]:
-        store = RedisStore(edition, self._session, self.router)
+    def _prepare(self, edition: Edition, head: list[bytes | None]) -> tuple[RedisStore, Served]:
+        store = RedisStore(edition, head, self.batcher)
         # The loop gives up the GIL several times a keystroke, and would wait 5 ms to get it back.
         usual = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -153,8 +160,10 @@ class RedisCatalog(Catalog):
 
     def _troubles(self) -> set[str]:
         troubles = set(self._faults.values())
-        if self._unreachable or not self.router.up:
+        if self._unreachable or not self.batcher.up:
             troubles.add(self._unreachable or "Redis is not answering in time.")
+        if self._read_only:
+            troubles.add("Redis is a read-only replica, so profiles cannot change.")
         for name, store in self._stores.items():
             if store.lost_pages:
                 troubles.add(f"Part of the model {name} has left Redis; load it again.")

@@ -3,10 +3,6 @@
 import errno
 import ipaddress
 import socket
-import ssl
-from pathlib import Path
-
-import grpc
 
 from foreword.errors import ForewordError
 
@@ -52,20 +48,3 @@ def _bound(family: int, place: tuple[object, ...], shared: bool) -> socket.socke
         bound.close()
         raise
     return bound
-
-
-class Tls:
-    """One certificate for every listener."""
-
-    def __init__(self, certificate: Path, key: Path) -> None:
-        self._pair = (key.read_bytes(), certificate.read_bytes())
-        self.context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        try:
-            self.context.load_cert_chain(certificate, key, password="")
-        except ssl.SSLError as error:
-            raise ForewordError(
-                f"{certificate} and {key} are not a certificate and its unencrypted key, as PEM."
-            ) from error
-
-    def credentials(self) -> grpc.ServerCredentials:
-        return grpc.ssl_server_credentials([self._pair])

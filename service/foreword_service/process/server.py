@@ -1,13 +1,13 @@
 """Checks the settings, takes the ports and runs the workers."""
 
-import gc
 import resource
 import signal
 from contextlib import suppress
 
 from foreword.errors import ForewordError
+from foreword_service.access.tls import Tls
 from foreword_service.access.tokens import Tokens
-from foreword_service.process.listeners import Listener, Tls
+from foreword_service.process.listeners import Listener
 from foreword_service.process.supervisor import supervise
 from foreword_service.process.worker import STOP_SIGNALS, Plan, work
 from foreword_service.profiles import ProfileChanges
@@ -32,7 +32,6 @@ def serve(settings: Settings) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    gc.freeze()  # The modules, which live for ever. Models come later, so that they can be freed.
     for stop_signal in STOP_SIGNALS:  # SIGINT too: a shell's background job starts ignoring it.
         signal.signal(stop_signal, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
@@ -43,7 +42,7 @@ def serve(settings: Settings) -> None:
 
 
 def _plan(settings: Settings) -> Plan:
-    tokens = Tokens(settings.tokens, settings.jwt_keys, settings.jwt_audience)
+    tokens = Tokens(settings.tokens, settings.token_files, settings.jwt_keys, settings.jwt_audience)
     if bool(settings.tls_cert) != bool(settings.tls_key):
         raise ForewordError("TLS needs both --tls-cert and --tls-key.")
     tls = (

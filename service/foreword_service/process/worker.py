@@ -13,13 +13,14 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from foreword.redis.profiles import ProfileStore
 from foreword_service.access.guard import Guard
+from foreword_service.access.tls import Tls
 from foreword_service.access.tokens import Tokens
 from foreword_service.answering.answers import Answerer
+from foreword_service.calls import Call, unary_calls
 from foreword_service.models.catalog import Catalog
 from foreword_service.models.redis_catalog import RedisCatalog
 from foreword_service.process.event_loop import Loop, wake_without_preempting
-from foreword_service.process.garbage import collect_forever
-from foreword_service.process.listeners import Listener, Tls, in_use
+from foreword_service.process.listeners import Listener, in_use
 from foreword_service.profiles import ProfileChanges, Profiles
 from foreword_service.rpc.servicer import (
     SERVER_OPTIONS,
@@ -73,13 +74,15 @@ class _Worker:
     async def run(self, on_ready: Callable[[], None]) -> None:
         async with AsyncExitStack() as self._stack:
             self._catalog = await self._open_catalog()
-            answerer = Answerer(self._catalog, self._open_profiles(), self._open_neural())
+            profiles = self._open_profiles()
+            answerer = Answerer(self._catalog, profiles, self._open_neural())
+            calls = unary_calls(answerer, self._catalog, profiles)
+            self._refresh_secrets()  # A worker that replaces another inherits old ones.
             loop = asyncio.get_running_loop()
             for stop_signal in STOP_SIGNALS:
                 loop.add_signal_handler(stop_signal, self._stop.set)
-            await self._serve_http(answerer)
-            await self._serve_grpc(answerer)
-            self._stack.callback(asyncio.create_task(collect_forever()).cancel)
+            await self._serve_http(calls)
+            await self._serve_grpc(answerer, calls)
             on_ready()
             await self._keep_house()
             log.info("stopping")
@@ -98,10 +101,11 @@ class _Worker:
         catalog, settings = self._catalog, self._plan.settings
         if not isinstance(catalog, RedisCatalog):
             return None
-        store = ProfileStore(
-            catalog.client, catalog.router, settings.max_profiles, settings.profile_days
-        )
-        return Profiles(store, self._plan.profile_changes)
+        store = ProfileStore(catalog.client)
+        changes, metrics = self._plan.profile_changes, self._guard.metrics
+        profiles = Profiles(store, catalog.batcher, changes, settings, metrics)
+        self._stack.callback(asyncio.create_task(profiles.sweep_forever()).cancel)
+        return profiles
 
     def _open_neural(self) -> Neural | None:
         settings = self._plan.settings
@@ -117,19 +121,19 @@ class _Worker:
         """Redis being down leaves it ready: else every replica would leave service together."""
         return bool(self._catalog.models) and not self._stop.is_set()
 
-    async def _serve_grpc(self, answerer: Answerer) -> None:
+    async def _serve_grpc(self, answerer: Answerer, calls: list[Call]) -> None:
         plan, listener = self._plan, self._plan.listeners["grpc"]
         shared = plan.settings.workers > 1
         server = grpc.aio.server(options=[*SERVER_OPTIONS, ("grpc.so_reuseport", int(shared))])
         self._health = Health(self._guard)
         self._health.add_to(server)
         Reflection(self._guard).add_to(server)
-        PredictorServicer(answerer, self._guard, self._streams).add_to(server)
+        PredictorServicer(answerer, self._guard, self._streams).add_to(server, calls)
         await self._tell_health()
         listener.socket.close()
         try:
             if plan.tls:
-                server.add_secure_port(listener.address, plan.tls.credentials())
+                server.add_secure_port(listener.address, plan.tls.for_grpc())
             else:
                 server.add_insecure_port(listener.address)
         except RuntimeError as error:
@@ -146,12 +150,12 @@ class _Worker:
 
         self._stack.push_async_callback(drain)
 
-    async def _serve_http(self, answerer: Answerer) -> None:
+    async def _serve_http(self, calls: list[Call]) -> None:
         listeners = self._plan.listeners
         if "web" in listeners:
             from foreword_service.web import create_app
 
-            app = create_app(answerer, self._guard, self._plan.settings.web_origins)
+            app = create_app(calls, self._guard, self._plan.settings.web_origins)
             await self._serve_app(app, listeners["web"])
         if "metrics" in listeners:
             from foreword_service.telemetry.monitoring import create_monitor
@@ -169,7 +173,7 @@ class _Worker:
         try:
             listener.socket.listen()  # uvloop would hide a failure to.
             await SockSite(
-                runner, listener.socket, ssl_context=tls.context if tls else None
+                runner, listener.socket, ssl_context=tls.for_http() if tls else None
             ).start()
         except OSError as error:
             raise in_use(listener.flag, listener.address) from error
@@ -180,9 +184,16 @@ class _Worker:
                 async with asyncio.timeout(1):
                     await self._stop.wait()
                     return
+            self._refresh_secrets()
             self._streams.sweep()
             self._guard.sweep()
             await self._tell_health()
+
+    def _refresh_secrets(self) -> None:
+        if self._plan.tokens.refresh():
+            self._streams.check_again(self._plan.tokens)
+        if self._plan.tls:
+            self._plan.tls.refresh()
 
     async def _tell_health(self) -> None:
         ready = self._is_ready()

@@ -1,8 +1,9 @@
 """The gRPC face of the service."""
 
-from collections.abc import AsyncIterable, Awaitable, Callable
+from collections.abc import AsyncIterable, Awaitable, Callable, Sequence
+from contextlib import suppress
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
 from google.protobuf.message import DecodeError, Message
@@ -13,7 +14,9 @@ from foreword.errors import AccessDeniedError, ForewordError, InvalidRequestErro
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service.access.callers import COST_SHIFT, Caller
 from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.access.tokens import Grant
 from foreword_service.answering.answers import Answerer
+from foreword_service.calls import Call
 from foreword_service.rpc.streams import Context, Stream, Streams
 
 SERVICE = "foreword.v1.PredictorService"
@@ -23,6 +26,7 @@ SERVER_OPTIONS = [
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
     ("grpc.keepalive_time_ms", 120_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),  # This is what times out an unanswered ping.
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_pings_without_data", 0),
@@ -34,8 +38,6 @@ SERVER_OPTIONS = [
     ("grpc.server.max_pending_requests_hard_limit", 20_000),
 ]
 
-Request = TypeVar("Request", bound=Message)
-
 
 class PredictorServicer:
     """Requests arrive as bytes, so that one that cannot be parsed does not end its stream."""
@@ -45,48 +47,36 @@ class PredictorServicer:
         self._guard = guard
         self._streams = streams
 
-    def add_to(self, server: grpc.aio.Server) -> None:
-        unary: dict[str, tuple[type[Message], Callable[[Any], Awaitable[Message]]]] = {
-            "Suggest": (pb.PredictRequest, self._answerer.suggest),
-            "ListModels": (pb.ListModelsRequest, self._answerer.list_models),
-            "Learn": (pb.LearnRequest, self._answerer.learn),
-            "Forget": (pb.ForgetRequest, self._answerer.forget),
-            "ExportProfile": (pb.ExportProfileRequest, self._answerer.export),
-        }
+    def add_to(self, server: grpc.aio.Server, calls: Sequence[Call]) -> None:
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]]
         handlers = {"Predict": grpc.stream_stream_rpc_method_handler(self._predict)}
-        for method, (kind, handle) in unary.items():
-            handlers[method] = grpc.stream_unary_rpc_method_handler(
-                self._unary(method, kind, handle)
-            )
+        for call in calls:
+            handlers[call.method] = grpc.stream_unary_rpc_method_handler(self._unary(call))
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
 
-    def _unary(
-        self, method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]
-    ) -> Callable[[object, Context], Awaitable[bytes]]:
+    def _unary(self, call: Call) -> Callable[[object, Context], Awaitable[bytes]]:
         """As a stream of one, so that the token is checked before the request is read."""
 
-        async def call(_: object, context: Context) -> bytes:
-            async def read() -> Request:
+        async def handle(_: object, context: Context) -> bytes:
+            async def read() -> Message:
                 if (data := await context.read()) is grpc.aio.EOF:
                     raise InvalidRequestError("The call has no request.")
-                return _parse(kind, data)
+                return _parse(call.request_type, data)
 
             try:
-                reply = await self._guard.call(
-                    method, _authorization(context), context.peer(), read, handle
-                )
+                reply = await self._guard.call(call, _authorization(context), context.peer(), read)
             except RefusedError as refused:
                 _set_status(context, refused.status.code, refused.status.message)
                 return b""
             return reply.SerializeToString()
 
-        return call
+        return handle
 
     async def _predict(self, _: object, context: Context) -> None:
+        authorization = _authorization(context)
         try:
-            grant = self._guard.tokens.check(_authorization(context))
-            stream = self._streams.open(context, grant.expires)
+            grant = self._guard.tokens.check(authorization)
+            stream = self._streams.open(Stream(context, authorization, grant))
         except ForewordError as error:
             status = self._guard.refusal("Predict", error)
             _set_status(context, status.code, status.message)
@@ -94,9 +84,8 @@ class PredictorServicer:
         caller = self._guard.caller(grant, context.peer())
         caller.streams += 1
         try:
-            await self._converse(stream, caller)
-        except grpc.aio.BaseError as error:  # The client has left, or we have ended the stream.
-            error.__traceback__ = None  # Else a cycle would keep the call; see `streams`.
+            with suppress(grpc.aio.BaseError):  # The client has left, or we have ended the stream.
+                await self._converse(stream, caller)
         finally:
             caller.streams -= 1
             self._streams.close(stream)
@@ -104,40 +93,31 @@ class PredictorServicer:
     async def _converse(self, stream: Stream, caller: Caller) -> None:
         """The loop of every keystroke. Reading only after writing is the back-pressure."""
         context = stream.context
-        read, write, end_of_stream = context.read, context.write, grpc.aio.EOF
-        run = self._answerer.lockstep.run
-        while (data := await read()) is not end_of_stream and not stream.ending:
+        while not stream.ending and (data := await context.read()) is not grpc.aio.EOF:
             stream.answering, stream.quiet_seconds = True, 0
-            cost = 1 + (len(data) >> COST_SHIFT)
-            caller.credit -= cost
-            if caller.credit < 0:
-                await caller.turn(cost)
-            encoded, foreseen = await run(self._reply_to(data))
+            await caller.pay(1 + (len(data) >> COST_SHIFT))
+            reply = await self._reply_to(data, stream.grant)
             del data  # An idle stream would hold a long text until its next one.
-            await write(encoded)
+            await context.write(reply.SerializeToString())
             stream.answering = False
-            if foreseen:
-                await caller.pay(foreseen)
-            if stream.ending:
-                break
+            if reply.look_ahead:
+                await caller.pay(len(reply.look_ahead))
         if stream.ending:
             _set_status(context, *stream.ending)
 
-    async def _reply_to(self, data: bytes) -> tuple[bytes, int]:
-        """The reply, and how many bars it foresees."""
+    async def _reply_to(self, data: bytes, grant: Grant) -> pb.PredictResponse:
         started, request = perf_counter(), None
         try:
             request = _parse(pb.PredictRequest, data)
-            reply = await self._answerer.answer(request)
-            self._guard.metrics.predicted("Predict", reply, perf_counter() - started)
+            reply = await self._answerer.answer(request, grant)
         except Exception as error:
             status = self._guard.refusal("Predict", error)
-            reply = pb.PredictResponse(
+            return pb.PredictResponse(
                 sequence=request.sequence if request else 0,
                 error=pb.Error(code=status.number, message=status.message),
             )
-            return reply.SerializeToString(), 0
-        return reply.SerializeToString(), len(reply.look_ahead) if request.look_ahead else 0
+        self._guard.metrics.predicted("Predict", reply, perf_counter() - started)
+        return reply
 
 
 def _parse[Request: Message](kind: type[Request], data: bytes) -> Request:

@@ -1,12 +1,15 @@
 """The open Predict streams, and the reasons for which the server ends one."""
 
 import time
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import grpc
 from grpc import StatusCode
 
-from foreword.errors import OverloadedError, UnavailableError
+from foreword.errors import AccessDeniedError, OverloadedError, UnavailableError
+from foreword_service.access.tokens import Grant, Tokens
 from foreword_service.background import in_background
 from foreword_service.settings import Limits
 from foreword_service.telemetry.metrics import Metrics
@@ -17,20 +20,22 @@ _DISPLACEABLE_SECONDS = 2
 _ENDINGS = {
     "idle": (StatusCode.UNAVAILABLE, "The stream was idle or unread for too long; open another."),
     "displaced": (StatusCode.UNAVAILABLE, "The idle stream gave way to a new one; open another."),
-    "expired": (StatusCode.UNAUTHENTICATED, "The token has expired; get a new one."),
+    "expired": (
+        StatusCode.UNAUTHENTICATED,
+        "The token has expired or been revoked; get a new one.",
+    ),
     "shutdown": (StatusCode.UNAVAILABLE, "This replica is shutting down; open another stream."),
 }
 
 
+@dataclass(slots=True, eq=False)
 class Stream:
-    __slots__ = ("answering", "context", "ending", "expires", "quiet_seconds")
-
-    def __init__(self, context: Context, expires: float) -> None:
-        self.context = context
-        self.expires = expires
-        self.quiet_seconds = 0  # Counted by sweeps, so that a keystroke sets no timer.
-        self.answering = False
-        self.ending: tuple[StatusCode, str] | None = None
+    context: Context
+    authorization: str | None = field(repr=False)
+    grant: Grant
+    quiet_seconds: int = 0  # Counted by sweeps, so that a keystroke sets no timer.
+    answering: bool = False
+    ending: tuple[StatusCode, str] | None = None
 
 
 class Streams:
@@ -41,7 +46,7 @@ class Streams:
         self._idlest_last: list[Stream] = []
         self.draining = False
 
-    def open(self, context: Context, expires: float) -> Stream:
+    def open(self, stream: Stream) -> Stream:
         if self.draining:
             raise UnavailableError(_ENDINGS["shutdown"][1])
         while len(self._open) >= self._limits.max_streams:
@@ -51,7 +56,6 @@ class Streams:
                 )
             if (idlest := self._idlest_last.pop()).quiet_seconds > _DISPLACEABLE_SECONDS:
                 self._end(idlest, "displaced")
-        stream = Stream(context, expires)
         self._open.add(stream)
         self._metrics.streams_open(len(self._open))
         return stream
@@ -65,13 +69,21 @@ class Streams:
         now, idle = time.time(), []
         for stream in list(self._open):
             stream.quiet_seconds += 1
-            if stream.expires < now:
+            if stream.grant.expires < now:
                 self._end(stream, "expired")
             elif stream.quiet_seconds > self._limits.idle_seconds:
                 self._end(stream, "idle")
             elif stream.quiet_seconds > _DISPLACEABLE_SECONDS:
                 idle.append(stream)
         self._idlest_last = sorted(idle, key=lambda stream: stream.quiet_seconds)
+
+    def check_again(self, tokens: Tokens) -> None:
+        """For when the tokens have changed."""
+        for stream in list(self._open):
+            try:
+                stream.grant = tokens.check(stream.authorization)
+            except AccessDeniedError:
+                self._end(stream, "expired")
 
     def drain(self) -> None:
         """Left alone, an idle stream would hold up a graceful stop for its whole grace."""
@@ -92,7 +104,5 @@ class Streams:
 
 async def _abort(context: Context, code: StatusCode, message: str) -> None:
     """Sends the status, which also ends the read that the stream's handler is waiting on."""
-    try:
+    with suppress(grpc.aio.BaseError):
         await context.abort(code, message)
-    except grpc.aio.BaseError as error:
-        error.__traceback__ = None  # The call keeps this error, whose frames would keep the call.

@@ -14,6 +14,7 @@ from foreword.v1.predictor_pb2 import DESCRIPTOR, PredictResponse
 
 METHODS = [method.name for method in DESCRIPTOR.services_by_name["PredictorService"].methods]
 ENDINGS = ["idle", "displaced", "expired", "shutdown"]
+REFUSALS = ["full", "quota", "memory", "eviction"]
 SECONDS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1.0]
 
 _NAMES = [
@@ -24,6 +25,7 @@ _NAMES = [
     "streams",
     "starts",
     *(("ended", reason) for reason in ENDINGS),
+    *(("refused", reason) for reason in REFUSALS),
     *((method, code) for method in METHODS for code in StatusCode),
 ]
 _CELLS: dict[object, int] = {name: at for at, name in enumerate(_NAMES)}
@@ -65,6 +67,9 @@ class Metrics:
 
     def stream_ended(self, reason: str) -> None:
         self._row[_CELLS["ended", reason]] += 1
+
+    def learning_refused(self, reason: str) -> None:
+        self._row[_CELLS["refused", reason]] += 1
 
     def streams_open(self, count: int) -> None:
         self._row[_CELLS["streams"]] = count

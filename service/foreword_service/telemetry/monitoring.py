@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from aiohttp import web
 from grpc import StatusCode
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
@@ -16,22 +16,21 @@ from prometheus_client.registry import Collector
 
 from foreword.errors import AccessDeniedError
 from foreword_service.access.guard import Guard
+from foreword_service.access.tokens import Grant
 from foreword_service.models.catalog import Catalog
-from foreword_service.telemetry.metrics import ENDINGS, METHODS, SECONDS, SharedCounters
+from foreword_service.telemetry.metrics import ENDINGS, METHODS, REFUSALS, SECONDS, SharedCounters
 
 
 def create_monitor(guard: Guard, catalog: Catalog, is_ready: Callable[[], bool]) -> web.Application:
-    registry = CollectorRegistry()
-    registry.register(_Exporter(guard.metrics.counters, catalog))
-
     async def metrics(request: web.Request) -> web.Response:
         try:
-            guard.tokens.check(request.headers.get("Authorization"))
+            grant = guard.tokens.check(request.headers.get("Authorization"))
         except AccessDeniedError as error:
             challenge = {"WWW-Authenticate": "Bearer"}
             return web.Response(status=401, text=f"{error}\n", headers=challenge)
+        exporter = _Exporter(guard.metrics.counters, catalog, grant)
         content_type = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
-        return web.Response(body=generate_latest(registry), headers=content_type)
+        return web.Response(body=generate_latest(exporter), headers=content_type)
 
     async def alive(_: web.Request) -> web.Response:
         return web.Response(text="alive\n")
@@ -48,7 +47,8 @@ def create_monitor(guard: Guard, catalog: Catalog, is_ready: Callable[[], bool])
 
 
 class _Exporter(Collector):
-    def __init__(self, counters: SharedCounters, catalog: Catalog) -> None:
+    def __init__(self, counters: SharedCounters, catalog: Catalog, grant: Grant) -> None:
+        self._grant = grant
         self._total = counters.total
         self._catalog = catalog
 
@@ -81,6 +81,12 @@ class _Exporter(Collector):
         yield CounterMetricFamily(
             "foreword_neural_replies", "Replies that a neural model took part in.", total("neural")
         )
+        refused = CounterMetricFamily(
+            "foreword_learning_refused", "Messages with no safe room in Redis.", labels=["reason"]
+        )
+        for reason in REFUSALS:
+            refused.add_metric([reason], total(("refused", reason)))
+        yield refused
 
     def _workers(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("foreword_streams", "Open Predict streams.", self._total("streams"))
@@ -101,6 +107,6 @@ class _Exporter(Collector):
         models = GaugeMetricFamily(
             "foreword_model_info", "The versions being served.", labels=["name", "version"]
         )
-        for name, served in self._catalog.models.items():
-            models.add_metric([name, served.store.version], 1)
+        for model in self._catalog.describe(self._grant):
+            models.add_metric([model.name, model.version], 1)
         yield models

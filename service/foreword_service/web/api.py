@@ -1,7 +1,7 @@
 """The unary RPCs as JSON over HTTP."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 
 from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
@@ -10,29 +10,27 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from foreword.errors import InvalidRequestError, OverloadedError
-from foreword.v1 import predictor_pb2 as pb
 from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard, RefusedError
-from foreword_service.answering.answers import Answerer
+from foreword_service.calls import Call
 from foreword_service.statuses import Status
-from foreword_service.web.messages import Request, parse, serialise
+from foreword_service.web.messages import parse, serialise
 
 BODY_SECONDS = 30
 _PACKET_BYTES = 1200
 _TOO_LARGE = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
 
 
-def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
-    def rpc(
-        method: str, kind: type[Request], handle: Callable[[Request], Awaitable[Message]]
-    ) -> Handler:
-        async def call(request: web.Request) -> web.Response:
-            async def read() -> Request:
-                return parse(kind, await _body(request)) if request.method == "POST" else kind()
+def api_routes(calls: Sequence[Call], guard: Guard) -> list[web.RouteDef]:
+    def handler(call: Call) -> Handler:
+        async def handle(request: web.Request) -> web.Response:
+            async def read() -> Message:
+                body = await _body(request) if request.method == "POST" else b"{}"
+                return parse(call.request_type, body)
 
             authorization = request.headers.get(hdrs.AUTHORIZATION)
             peer = f"http {request.get_extra_info('peername')}"
             try:
-                reply = await guard.call(method, authorization, peer, read, handle)
+                reply = await guard.call(call, authorization, peer, read)
             except RefusedError as refused:
                 status = refused.status
                 # gRPC has one code for too many and too large, but only one is worth a retry.
@@ -45,17 +43,10 @@ def api_routes(answerer: Answerer, guard: Guard) -> list[web.RouteDef]:
                 response.enable_compression()
             return response
 
-        return call
+        return handle
 
-    return [
-        web.post("/v1/suggest", rpc("Suggest", pb.PredictRequest, answerer.suggest)),
-        web.get("/v1/models", rpc("ListModels", pb.ListModelsRequest, answerer.list_models)),
-        web.post("/v1/learn", rpc("Learn", pb.LearnRequest, answerer.learn)),
-        web.post("/v1/forget", rpc("Forget", pb.ForgetRequest, answerer.forget)),
-        web.post(
-            "/v1/export-profile", rpc("ExportProfile", pb.ExportProfileRequest, answerer.export)
-        ),
-    ]
+    routes = ((call.route.split(), handler(call)) for call in calls)
+    return [web.route(verb, path, handle) for (verb, path), handle in routes]
 
 
 def refusal(status: Status) -> web.Response:

@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 from grpc import StatusCode
 
 from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard
-from foreword_service.answering.answers import Answerer
+from foreword_service.calls import Call
 from foreword_service.statuses import Status
 from foreword_service.web.api import api_routes, refusal
 from foreword_service.web.origins import Origins
@@ -30,11 +30,11 @@ _PREFLIGHT_HEADERS = {
 }
 
 
-def create_app(answerer: Answerer, guard: Guard, origins: Sequence[str] = ()) -> web.Application:
+def create_app(calls: Sequence[Call], guard: Guard, origins: Sequence[str] = ()) -> web.Application:
     """`origins` are the other sites whose pages may call. Raises `ForewordError` for a bad one."""
     allowed = Origins(origins, guard.tokens.required)
-    routes = api_routes(answerer, guard)
-    calls = ", ".join(f"{route.method} {route.path}" for route in routes)
+    routes = api_routes(calls, guard)
+    usage = f"Use {', '.join(call.route for call in calls)}."
 
     @web.middleware
     async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -44,7 +44,7 @@ def create_app(answerer: Answerer, guard: Guard, origins: Sequence[str] = ()) ->
         elif request.method == hdrs.METH_OPTIONS:
             response = web.Response(status=204, headers=_PREFLIGHT_HEADERS)
         elif missed := request.match_info.http_exception:
-            response = refusal(Status(StatusCode.UNIMPLEMENTED, missed.status, f"Use {calls}."))
+            response = refusal(Status(StatusCode.UNIMPLEMENTED, missed.status, usage))
             if allow := missed.headers.get(hdrs.ALLOW):
                 response.headers[hdrs.ALLOW] = allow
         else:

@@ -1,9 +1,11 @@
 """Protobuf messages as JSON."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from itertools import accumulate
+from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.json_format import ParseDict, ParseError
@@ -13,8 +15,8 @@ from foreword.errors import InvalidRequestError
 from foreword.ranking.types import MAX_LISTED_WORDS
 
 MAX_BRACKETS = 100_000
+MAX_NESTING = 32
 
-Request = TypeVar("Request", bound=Message)
 
 _PLAIN = {
     FieldDescriptor.TYPE_STRING: str,
@@ -40,7 +42,7 @@ def parse[Request: Message](kind: type[Request], body: bytes) -> Request:
                 setattr(request, field.name, value)  # The usual case, and far quicker.
             else:
                 ParseDict({name: value}, request)
-        except ParseError, ValueError, OverflowError, RecursionError:
+        except ParseError, ValueError, OverflowError:
             raise InvalidRequestError(f"{field.name} must be {_wanted(field)}.") from None
     return request
 
@@ -92,10 +94,13 @@ def _fields(descriptor: Any) -> dict[str, Any]:
 
 def _object(body: bytes) -> dict[str, Any]:
     # A million empty lists fit in a body, and would hold up every typist while they were made.
-    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
+    if sum(map(body.count, b"[]{}")) > 2 * MAX_BRACKETS:
         raise InvalidRequestError(f"A body has at most {MAX_BRACKETS:,} opening brackets.")
     try:
-        value = json.loads(body)
+        text = body.decode(json.detect_encoding(body), "surrogatepass")
+        if _nesting(text) > MAX_NESTING:
+            raise InvalidRequestError(f"The body is nested too deeply: the limit is {MAX_NESTING}.")
+        value = json.loads(text)
     except json.JSONDecodeError as error:
         raise InvalidRequestError(
             f"The body is not valid JSON, at line {error.lineno}, column {error.colno}."
@@ -104,11 +109,19 @@ def _object(body: bytes) -> dict[str, Any]:
         raise InvalidRequestError("The body is not valid UTF-8.") from None
     except ValueError:
         raise InvalidRequestError("The body holds a number with too many digits.") from None
-    except RecursionError:
-        raise InvalidRequestError("The body is nested too deeply.") from None
     if not isinstance(value, dict):
         raise InvalidRequestError("The body must be a JSON object.")
     return value
+
+
+def _nesting(text: str) -> int:
+    """How deep the brackets outside strings go."""
+    if text.count("[") + text.count("{") <= MAX_NESTING:
+        return 0  # Too few to matter.
+    outside = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    return max(
+        accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", outside)), default=0
+    )
 
 
 def _wanted(field: Any) -> str:

@@ -46,17 +46,30 @@ def test_a_secret_is_never_kept_and_its_neighbours_are_not_joined(secret):
     "message",
     [
         "My password is swordfish",
+        "password-swordfish",
+        "pw/swordfish",
+        "PIN,swordfish",
+        "passwordswordfish",
+        "my p/w is swordfish",
+        "my P.W. is swordfish",
+        "the pass word is swordfish",
+        "pass-phrase swordfish",
+        "my p@ssw0rd is swordfish",
+        "wifi key: swordfish",
+        "the pass is swordfish",
+        "swordfish is the new password for us",
         "passwords:\r\n\r\n\r\n\r\nswordfish",
         "The WiFiPassword - for - the guest network is swordfish",
     ],
 )
 def test_what_follows_a_word_like_password_is_not_kept(message):
-    kept = "".join(sentences_of(f"{message}. Goodbye", get_language("en")))
+    kept = "".join(sentences_of(f"{message} now. Goodbye", get_language("en")))
     assert "swordfish" not in kept
     assert "goodbye" in kept
 
 
 def test_ordinary_text_is_kept():
+    assert {"salt", "spinning", "door"} <= set(phrases("pass the salt, spinning key to the door"))
     assert {"wait", "what", "no", "Rechtschreibung"} <= set(
         phrases("wait—what yes/no Rechtschreibung")
     )

@@ -1,25 +1,27 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from redis.crc import key_slot
 
 from foreword.errors import ForewordError
-from foreword.redis.address import Address, Node
-from foreword.redis.commands import slot_of
+from foreword.redis.address import Address
 
 
 @pytest.mark.parametrize(
-    ("url", "address"),
+    ("url", "servers", "options"),
     [
-        ("redis://cache", Address(Node("cache", 6379))),
-        (" REDIS://cache:7000/3\n", Address(Node("cache", 7000), 3)),
-        ("redis://:p%40ss@[::1]:7000/", Address(Node("::1", 7000), password="p@ss")),
-        ("rediss://ann:p@cache?db=2", Address(Node("cache", 6379), 2, "ann", "p", {})),
-        ("unix:///run/redis.sock?db=1", Address(Node("/run/redis.sock", 0), 1)),
+        ("redis://cache", "cache:6379", {}),
+        (" REDIS://cache:7000/3\n", "cache:7000", {"db": 3}),
+        ("redis://:p%40ss@[::1]:7000/", "[::1]:7000", {"password": "p@ss"}),
+        (
+            "rediss://ann@cache?db=2",
+            "cache:6379",
+            {"db": 2, "username": "ann", "ssl": True, "ssl_check_hostname": True},
+        ),
+        ("unix:///run/redis.sock?db=1", "/run/redis.sock", {"db": 1}),
+        ("redis+sentinel://:p@a,b:7/main/4", "a:26379,b:7", {"db": 4, "password": "p"}),
     ],
 )
-def test_urls_mean_what_they_do_to_redis_py(url, address):
-    assert Address.parse(url) == address
+def test_urls_mean_what_they_do_to_redis_py(url, servers, options):
+    address = Address.parse(url)
+    assert (str(address), address.options) == (servers, {"db": 0} | options)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +29,9 @@ def test_urls_mean_what_they_do_to_redis_py(url, address):
     [
         "",
         "cache:6379",
+        "redis://a,b",
+        "redis+sentinel://:hunter2@a",
+        "redis+sentinel://:hunter2/x@a/main",
         "http://:hunter2@cache",
         "redis://:hunter2@cache:port",
         "redis://:hunter2@cache/db",
@@ -42,8 +47,3 @@ def test_a_bad_url_is_refused_without_being_quoted(url):
     with pytest.raises(ForewordError, match="A Redis URL") as refusal:
         Address.parse(url)
     assert "hunter2" not in str(refusal.value)
-
-
-@given(st.binary().filter(lambda key: b"{" not in key))
-def test_slots_are_those_of_redis_py(key):
-    assert slot_of(key) == key_slot(key)

@@ -6,15 +6,14 @@ import pytest
 import trustme
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from redis.crc import key_slot
 
 from foreword.errors import DamagedModelError, ForewordError, UnavailableError
 from foreword.model.file import ModelFile
 from foreword.model.pages import KEY_BYTES
 from foreword.redis.address import Address
-from foreword.redis.client import general_client
-from foreword.redis.commands import slot_of
-from foreword.redis.router import Router
-from foreword.redis.session import Session
+from foreword.redis.batching import Batcher
+from foreword.redis.connection import connect, connect_async, pipeline_of
 from foreword.redis.store import RedisStore
 from foreword_loader.publishing_versions import Versions
 from tests.servers import RedisCluster, RedisServer, free_port, load
@@ -35,13 +34,15 @@ def cluster():
 @asynccontextmanager
 async def published(url, file, patience=10):
     load(url, file.path)
-    with Session(Address.parse(url)) as session:
-        router = Router(session.address, session.topology, patience)
+    with connect(Address.parse(url)) as client:
+        edition = Versions(client, "default").read().live
+    async with connect_async(Address.parse(url), 10) as client:
+        head = await pipeline_of(client, edition.head_reads).execute()
+        batcher = Batcher(client, patience)
         try:
-            await router.settle()
-            yield RedisStore(Versions(session, "default").read().live, session, router)
+            yield RedisStore(edition, head, batcher)
         finally:
-            router.close()
+            batcher.close()
             await asyncio.sleep(0)
 
 
@@ -126,11 +127,11 @@ async def test_an_evicted_set_never_passes_for_an_unseen_context(redis_server, f
 
 def test_an_altered_header_is_noticed(redis_server, file):
     redis_server.load(file.path)
-    with Session(Address.parse(redis_server.url)) as session:
-        edition = Versions(session, "default").read().live
+    with connect(Address.parse(redis_server.url)) as client:
+        edition = Versions(client, "default").read().live
         redis_server.client.setrange(edition.head_keys[0], 3, "!")
         with pytest.raises(DamagedModelError, match="load it again"):
-            RedisStore(edition, session, None)
+            Versions(client, "default").header(edition)
 
 
 async def test_a_frozen_redis_fails_a_fetch_then_all_without_waiting(redis_server, file):
@@ -189,12 +190,10 @@ async def test_tls_a_user_and_a_database(start_redis, file, tmp_path):
     async with published(url, file) as store:
         await assert_whole(store, file)
     assert list(server.client.info("keyspace")) == ["db2"]
-    async with general_client(Address.parse(url), is_cluster=False) as client:
-        assert await client.hexists("foreword:models", "default")
     with pytest.raises(ForewordError, match="certificate verify failed"):
-        Session(Address.parse(url.partition("&")[0]))
+        load(url.partition("&")[0], file.path)
     with pytest.raises(ForewordError, match="password") as refusal:
-        Session(Address.parse(url.replace("p%40ss", "hunter2")))
+        load(url.replace("p%40ss", "hunter2"), file.path)
     assert "hunter2" not in str(refusal.value)
 
 
@@ -202,8 +201,6 @@ async def test_a_unix_socket(redis_server, file):
     url = f"unix://{redis_server.socket}"
     async with published(url, file) as store:
         await assert_whole(store, file)
-    async with general_client(Address.parse(url), is_cluster=False) as client:
-        assert await client.hexists("foreword:models", "default")
 
 
 def test_tables_spread_evenly_over_a_cluster(cluster, small_model, tmp_path):
@@ -213,26 +210,21 @@ def test_tables_spread_evenly_over_a_cluster(cluster, small_model, tmp_path):
     assert all(160 < keys < 240 for keys in added)
 
 
-async def test_the_general_client_reaches_every_shard(cluster):
-    async with general_client(Address.parse(cluster.url), is_cluster=True) as client:
-        assert [await client.incr(f"counter{n}") for n in range(20)] == [1] * 20
-
-
 async def test_resharding_fails_no_fetch(cluster, file):
     async with published(cluster.url, file) as store:
         key, ask = store.edition.set_keys[0], cluster.ask
-        slot = slot_of(key)
-        with Session(Address.parse(cluster.url)) as session:
-            port = session.topology.owners[slot].port
+        slot = key_slot(key)
+        with connect(Address.parse(cluster.url)) as client:
+            port = client.get_node_from_key(key).port
             source, target, _ = sorted(cluster.nodes, key=lambda node: node.port != port)
             ask(target, "SETSLOT", slot, "IMPORTING", ask(source, "MYID"))
             ask(source, "SETSLOT", slot, "MIGRATING", ask(target, "MYID"))
             keys = ask(source, "GETKEYSINSLOT", slot, 1000)
             source.client.migrate("127.0.0.1", target.port, keys, 0, 10_000)
             await assert_whole(store, file)  # By ASK.
-            assert Versions(session, "default").is_whole(store.edition)
+            assert Versions(client, "default").is_whole(store.edition)
             for node in (target, source):
                 ask(node, "SETSLOT", slot, "NODE", ask(target, "MYID"))
             await assert_whole(store, file)  # By MOVED.
-            assert Versions(session, "default").is_whole(store.edition)
+            assert Versions(client, "default").is_whole(store.edition)
         assert {"errorstat_ASK", "errorstat_MOVED"} <= source.client.info("errorstats").keys()

@@ -56,7 +56,7 @@ BAD_BODIES = {
     "surrogate name": (rb'{"secret\ud83d": 1}', 400, "unknown field"),
     "deep": (b'{"text":' + b"[" * 50_000, 400, "nested too deeply"),
     "wide": ({"text": [[]] * 100_000}, 400, "at most 100,000 opening brackets"),
-    "less deep": (b'{"text":' + b"[" * 500 + b"]" * 500 + b"}", 400, "text must be a string"),
+    "less deep": (b'{"text":' + b"[" * 31 + b"]" * 31 + b"}", 400, "text must be a string"),
     "long number": (b'{"sequence": ' + b"9" * 5000 + b"}", 400, "too many digits"),
     "unknown field": ({"secret": 1}, 400, "it takes text, sequence"),
     "wrong type": ({"sequence": "secret"}, 400, "sequence must be a whole number"),
