@@ -56,7 +56,7 @@ class Data:
     def full_model(self):
         path = WORK / "full.fwd"
         if not path.exists():
-            run(*FOREWORD, "build", *self.english, "--out", path)
+            run(*FOREWORD, "build", *self.english, "--min-sources", 1, "--out", path)
         return path
 
 

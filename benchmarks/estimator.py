@@ -26,7 +26,8 @@ def ngrams(path):
 
 def build_and_export(data, name, budget):
     model = WORK / f"{name}.fwd"
-    run(*FOREWORD, "build", *data.english, "--sample", SAMPLE, "--budget", budget, "--out", model)
+    options = ("--base", "none", "--min-sources", 1, "--sample", SAMPLE, "--budget", budget)
+    run(*FOREWORD, "build", *data.english, *options, "--out", model)
     run(*FOREWORD, "export", model, "--out", model.with_suffix(".arpa"))
     return model
 

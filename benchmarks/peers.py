@@ -18,8 +18,8 @@ from benchmarks.common import WORK, run
 from foreword.corpus import Selection, find_files
 from foreword.language import get_language
 from foreword.text import START, get_tokeniser
-from foreword_loader.building import read_texts
 from foreword_loader.counting.tokens import tokenise
+from foreword_loader.texts import read_texts
 from foreword_loader.workspace import Workspace
 
 

@@ -35,6 +35,7 @@ class Description:
     smoothing: str
     ngrams: list[int]  # How many of each order.
     closed_vocabulary: bool  # Its builder listed the only words to suggest.
+    corpus_words: int = 0  # The length of the text that it was built from, if that is known.
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,14 @@ def sort(keys: Ints, key_bits: int) -> tuple[Ints, Ints]:
     return packed, origins
 
 
+def places_in(ordered: Ints, keys: Ints) -> Ints:
+    """Where each key is in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(keys), -1)
+    places = ordered.searchsorted(keys)
+    return np.where(ordered.take(places, mode="clip") == keys, places, -1)
+
+
 def run_starts(*columns: Ints) -> Ints:
     """Where each run of equal rows begins, and last of all, where the final one ends."""
     first, *others = columns

@@ -1,135 +1,117 @@
 """From a corpus to a model."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+import math
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from foreword.corpus import CorpusFile, Selection, read_messages
+from foreword.corpus import CorpusFile, Selection
+from foreword.errors import ForewordError
 from foreword.language import get_language
-from foreword.progress import progress
 from foreword.text import get_tokeniser
-from foreword_loader.counting.corpus_counts import CorpusCounts, count_corpus
-from foreword_loader.counting.partitions import Records, deal
+from foreword_loader.base.model import Base
+from foreword_loader.base.overlay import Overlay
+from foreword_loader.base.weight import LineSample
+from foreword_loader.counting.ngrams import CountedText, count_text
+from foreword_loader.counting.sources import SourceLog
 from foreword_loader.counting.tokens import tokenise
-from foreword_loader.modelling.fitting import Estimates, Model, fit
-from foreword_loader.modelling.smoothing import SMOOTHINGS
+from foreword_loader.counting.withholding import require_sources
+from foreword_loader.modelling.fitting import Model, fit, require_budget
 from foreword_loader.settings import Settings
-from foreword_loader.words.vocabulary import Numbering, choose_vocabulary
-from foreword_loader.workspace import Scratch, Workspace
+from foreword_loader.texts import read_texts
+from foreword_loader.words.dictionary import read_dictionary
+from foreword_loader.workspace import Workspace
 
-# Bigrams and repeated n-grams take at least about this much Redis for each token of a corpus. Where
-# that fills the budget, longer n-grams seen once have no chance, and need not be listed.
-_REPEATED_BYTES_PER_TOKEN = 1.8
+NEGLIGIBLE_WEIGHT = 0.03
+# A corpus of more tokens would not miss the lines set aside, and is not counted again with them.
+_SMALL_CORPUS = 5_000_000
+_COPIES_NOT_MISSED = 2
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model made without some lines of the corpus, to be tested on them."""
+
+    model: Path  # It lasts only as long as the call that it is given to.
+    base: Path
+    lines: list[str]
+    base_weight: float  # 0 if the base was left out.
 
 
 def build(
-    sources: Sequence[CorpusFile],
+    files: Sequence[CorpusFile],
     out: Path,
     settings: Settings,
     selection: Selection | None = None,
     hold_out: Callable[[pl.Series], None] | None = None,
+    *,
     variants: Mapping[Path, Settings] | None = None,
+    test: Callable[[Trial], None] | None = None,
 ) -> Model:
-    """Writes the model to `out`. `hold_out` is given the lines that `selection` sets aside.
+    """Writes the model to `out`. `hold_out` is given the lines that `selection` holds out.
 
-    `variants` are more models to write from the same counts and vocabulary, which differ in
-    smoothing or have a smaller budget. The last one written is returned.
+    `test` is called if a base's weight was fitted. `variants` are more models to write from the
+    same counts and vocabulary, which differ in smoothing or have a smaller budget.
     """
+    language = get_language(settings.language)
     workspace = Workspace(settings.memory, settings.scratch or out.parent)
-    texts = read_texts(sources, workspace.block_bytes, selection or Selection(), hold_out)
-    with workspace.scratch() as record_space, workspace.scratch() as count_space:
-        words, records, tokens = _sorted_records(texts, settings, workspace, record_space)
-        list_singles = tokens * _REPEATED_BYTES_PER_TOKEN < settings.budget or settings.order == 2
-        count = partial(
-            count_corpus,
-            records,
-            start=words.start,
-            size=words.size,
-            workspace=workspace,
-            scratch=count_space,
-        )
-        counts = count(list_singles=list_singles)
-        for path, chosen in {out: settings, **(variants or {})}.items():
-            model = _model(counts, words, chosen, workspace)
-            if model.whole and not list_singles:
-                model = _model(count(list_singles=True), words, chosen, workspace)
-            model.write(path)
+    dictionary = read_dictionary(language, settings.dictionary)["token"].sort().to_list()
+    require_budget(settings.budget, dictionary)
+    base = Base(settings.base, language) if settings.base else None
+    log, sample = SourceLog(), LineSample()
+
+    def watch(_: int, messages: pl.DataFrame) -> None:
+        log.watch(messages)
+        if base:
+            sample.watch(messages)
+
+    texts = read_texts(files, workspace.block_bytes, selection or Selection(), hold_out, watch)
+    with workspace.scratch() as scratch:
+        corpus = tokenise(texts, get_tokeniser(language), workspace, scratch)
+        sources = log.sources(corpus, workspace)
+        if sources.count and not log.named and any(file.source_column for file in files):
+            raise ForewordError("--source-column needs a table, and this corpus is plain text.")
+        require_sources(sources, settings.min_sources, base is not None)
+        is_small = corpus.pieces["count"].sum() < _SMALL_CORPUS
+        aside = sample.set_aside(sources, math.inf if is_small else _COPIES_NOT_MISSED)
+
+        weight = 0.5
+        if base and aside.texts:
+            rest = corpus.without(aside.lines)
+            with count_text(rest, sources, base, settings, workspace) as text:
+                weight = Overlay(text, base, settings).fit_weight(aside.texts, workspace)
+                weight *= weight >= NEGLIGIBLE_WEIGHT
+                if not is_small:
+                    model = _model(text, base, weight, settings, workspace)
+                    model.write(out)
+                    if test:
+                        test(Trial(out, base.file.path, aside.texts, weight))
+                    return model
+                if test:
+                    with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
+                        path = Path(folder) / "trial.fwd"
+                        _model(text, base, weight, settings, workspace).write(path)
+                        test(Trial(path, base.file.path, aside.texts, weight))
+        with count_text(corpus, sources, base, settings, workspace) as text:
+            for path, chosen in {**(variants or {}), out: settings}.items():
+                model = _model(text, base, weight, chosen, workspace)
+                model.write(path)
     return model
 
 
-def _sorted_records(
-    texts: Iterator[tuple[pl.Series, float]],
-    settings: Settings,
-    workspace: Workspace,
-    scratch: Scratch,
-) -> tuple[Numbering, Records, float]:
-    """The vocabulary, the records, and how many tokens there are."""
-    with workspace.scratch() as token_space:
-        corpus = tokenise(
-            texts, get_tokeniser(get_language(settings.language)), workspace, token_space
-        )
-        words = choose_vocabulary(corpus.pieces, settings)
-        records = deal(
-            corpus,
-            words.numbers,
-            start=words.start,
-            end=words.end,
-            size=words.size,
-            order=settings.order,
-            workspace=workspace,
-            scratch=scratch,
-        )
-    return words, records, float(corpus.pieces["count"].sum())
-
-
-def read_texts(
-    sources: Sequence[CorpusFile],
-    block_bytes: int,
-    selection: Selection,
-    hold_out: Callable[[pl.Series], None] | None = None,
-    watch: Callable[[int, pl.Series], None] | None = None,
-) -> Iterator[tuple[pl.Series, float]]:
-    """Blocks of training lines with their weights. Small files share a block.
-
-    `watch` is shown the lines of the coming block, and no others, with their source's number.
-    """
-    sizes = [source.size for source in sources]
-    pending: list[pl.Series] = []
-    weight, pending_bytes, line = 1.0, 0, 0
-    with progress("Reading", None if None in sizes else sum(filter(None, sizes))) as bar:
-
-        def advance(done: int) -> None:
-            bar.update(done)
-
-        for number, source in enumerate(sources):
-            for lines in read_messages(source, block_bytes=block_bytes, advance=advance):
-                training, held_out = (part["line"] for part in selection.split(lines, line))
-                line += len(lines)
-                if hold_out and len(held_out):
-                    hold_out(held_out)
-                if pending and (source.weight != weight or pending_bytes > block_bytes / 2):
-                    yield pl.concat(pending), weight
-                    pending, pending_bytes = [], 0
-                if len(training):
-                    if watch:
-                        watch(number, training)
-                    pending.append(training)
-                    weight = source.weight
-                    pending_bytes += int(training.str.len_bytes().sum()) + len(training)
-        if pending:
-            yield pl.concat(pending), weight
-
-
 def _model(
-    counts: CorpusCounts, words: Numbering, settings: Settings, workspace: Workspace
+    text: CountedText, base: Base | None, weight: float, settings: Settings, workspace: Workspace
 ) -> Model:
-    smoothing = SMOOTHINGS[settings.smoothing](counts.unigrams, counts.tallies, words.start)
-    estimates = Estimates(
-        smoothing.unigrams,
-        len(counts.partitions),
-        lambda number: smoothing.estimate(counts.partition(number)),
-    )
-    description = settings.describe(settings.order, settings.smoothing)
-    return fit(estimates, words.vocabulary, description, settings.budget, workspace)
+    if base and weight:
+        overlay = Overlay(text, base, settings)
+        estimates, vocabulary = overlay.estimates(weight), overlay.vocabulary
+    else:
+        estimates, vocabulary = text.estimates(settings.smoothing), text.words.vocabulary
+    description = settings.describe(settings.order, settings.smoothing, text.length)
+    model = fit(estimates, vocabulary, description, settings.budget, workspace)
+    if model.whole and text.with_singles:
+        return _model(text.with_singles(), base, weight, settings, workspace)
+    return model

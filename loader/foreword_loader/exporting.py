@@ -8,14 +8,11 @@ import polars as pl
 from foreword.model.distribution import Codec, get_codec
 from foreword.model.file import ModelFile
 from foreword.model.header import decode_vocabulary
-from foreword.model.pages import BACKOFF_CEILING, BACKOFF_STEP, KEY_BYTES, KEYS_AT, PAGE_HEADER
 from foreword.text import START
-from foreword_loader.arrays import Ints
 from foreword_loader.formats import Ngrams, NgramTables
 from foreword_loader.formats.ngrams import word_columns
 from foreword_loader.modelling.given import suffixes
-
-_LOG10 = np.log10(np.e)
+from foreword_loader.modelling.paging import unpack
 
 
 def to_tables(file: ModelFile) -> NgramTables:
@@ -72,37 +69,9 @@ def _backed_off(
 
 def _unpack(pages: list[bytes], length: int, codec: Codec) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The contexts of one length with their back-offs, and their n-grams, in log10."""
-    keys = [np.zeros((0, KEY_BYTES), np.uint8)]
-    costs, entries = [np.zeros(0, np.uint16)], []
-    lengths: list[Ints] = [np.zeros(0, np.int64)]
-    for page in pages:
-        shared, width, rows = PAGE_HEADER.unpack_from(page, KEY_BYTES)
-        key = np.zeros((rows, KEY_BYTES), np.uint8)
-        key[:, :shared] = np.frombuffer(page, np.uint8, shared)
-        rest = np.frombuffer(page, np.uint8, rows * width, KEYS_AT)
-        key[:, shared : shared + width] = rest.reshape(rows, width)
-        directory = np.frombuffer(page, "<u2", 2 * rows, KEYS_AT + rows * width)
-        entries.append(page[KEYS_AT + rows * (width + 4) :])
-        keys.append(key)
-        costs.append(directory[1::2])
-        starts = np.append(directory[::2].astype(np.int64), len(entries[-1]) // 4)
-        lengths.append(starts[1:] - starts[:-1])
-
-    packed = np.concatenate(keys)
-    history = [_word(packed, place, codec.word_bits) for place in reversed(range(length))]
-    contexts = pl.DataFrame(dict(zip(word_columns(length), history, strict=True)))
-    words, probabilities = codec.decode(b"".join(entries))
-    ngrams = contexts[np.repeat(np.arange(len(packed)), np.concatenate(lengths))].with_columns(
-        pl.Series(f"word{length + 1}", words.astype(np.int32)), value=np.log10(probabilities)
+    rows = unpack(pages, length, codec)
+    contexts = pl.DataFrame(rows.contexts, word_columns(length), orient="row")
+    ngrams = contexts[np.repeat(np.arange(len(contexts)), rows.lengths)].with_columns(
+        pl.Series(f"word{length + 1}", rows.words), value=np.log10(rows.probability)
     )
-    backoff = (BACKOFF_CEILING - np.concatenate(costs) * BACKOFF_STEP) * _LOG10
-    return contexts.with_columns(backoff=backoff), ngrams
-
-
-def _word(keys: Ints, place: int, bits: int) -> Ints:
-    """One word of each key, counting from the newest."""
-    first, last = 1 + place * bits // 8, 1 + ((place + 1) * bits - 1) // 8
-    value = np.zeros(len(keys), np.int64)
-    for byte in range(first, last + 1):
-        value = value << 8 | keys[:, byte]
-    return (value >> 8 * last - (place + 1) * bits & (1 << bits) - 1).astype(np.int32)
+    return contexts.with_columns(backoff=np.log10(rows.backoff)), ngrams

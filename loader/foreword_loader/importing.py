@@ -1,5 +1,6 @@
 """From another tool's probabilities or counts to a model. The tables are held in memory."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,23 @@ from foreword_loader.modelling.fitting import Estimates, Model, fit
 from foreword_loader.modelling.given import from_counts, from_probabilities
 from foreword_loader.modelling.smoothing import SMOOTHINGS
 from foreword_loader.settings import Settings
+from foreword_loader.words.forms import with_phrases
 from foreword_loader.words.vocabulary import choose_vocabulary
 from foreword_loader.workspace import Workspace
 
 
 def import_model(
-    tables: NgramTables, kind: str, out: Path, settings: Settings, unlisted_are_names: bool = False
+    tables: NgramTables,
+    kind: str,
+    out: Path,
+    settings: Settings,
+    unlisted_are_names: bool = False,
+    cased_phrases: Iterable[str] = (),
 ) -> Model:
-    """`kind` is "counts" or "probabilities". Orders above the settings' are left out."""
+    """`kind` is "counts" or "probabilities". Orders above the settings' are left out.
+
+    Each of `cased_phrases`, such as "in May", shows how its last word is spelt after the others.
+    """
     orders = tables.orders[: settings.order]
     if kind == "counts" and not any(len(ngrams.ids) for ngrams in orders):
         orders = tables.orders  # Shorter n-grams are worked out from longer ones.
@@ -46,7 +56,7 @@ def import_model(
         unigrams, levels = from_probabilities(tables, words)
     model = fit(
         Estimates(unigrams, 1, lambda _: levels),
-        words.vocabulary,
+        with_phrases(words.vocabulary, cased_phrases, tokeniser.language),
         settings.describe(len(levels) + 1, name),
         settings.budget,
         Workspace(settings.memory, out.parent),

@@ -15,11 +15,14 @@ class Settings:
     language: str = "en"
     smoothing: str = "kneser-ney"
     min_count: int = 1
+    min_sources: int = 1
+    base: Path | None = None
     vocabulary: Sequence[str] | None = None
     dictionary: Path | None = None
     memory: int = 4_000_000_000
     scratch: Path | None = None  # Beside the output if None, since /tmp is often memory.
 
-    def describe(self, order: int, smoothing: str) -> Description:
+    def describe(self, order: int, smoothing: str, corpus_words: int = 0) -> Description:
         closed = self.vocabulary is not None
-        return Description(get_language(self.language).code, order, smoothing, [], closed)
+        code = get_language(self.language).code
+        return Description(code, order, smoothing, [], closed, corpus_words)

@@ -57,7 +57,7 @@ class Scratch:
                 data, offset = data[written:], offset + written
         except OSError as error:
             raise ForewordError(
-                f"{self._folder}: {error.strerror}. A build needs scratch space of about six "
+                f"{self._folder}: {error.strerror}. A build needs scratch space of about eight "
                 "times its text; make room, or name another folder with --scratch."
             ) from error
         return stored
@@ -81,10 +81,10 @@ class Workspace:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.threads = min(cores or 1, memory // _MEMORY_PER_THREAD)
         self.block_bytes = min(16_000_000, memory // self.threads // 125)
-        self._folder = folder
+        self.folder = folder
 
     def scratch(self) -> Scratch:
-        return Scratch(self._folder)
+        return Scratch(self.folder)
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order, with only as many items in hand as keep the threads busy."""

@@ -19,7 +19,7 @@ def foreword(tmp_path, monkeypatch):
 
 def test_a_model_goes_from_text_to_arpa_and_back_and_predicts(foreword):
     for line in (
-        "build text.txt --out a.fwd",
+        "build text.txt --out a.fwd --base none --min-sources 1",
         "export a.fwd --out a.arpa",
         "import a.arpa --out b.fwd",
     ):
@@ -41,7 +41,8 @@ def test_predict_asks_a_target(foreword, start_server, small_model):
 def test_held_out_messages_are_not_trained_on(foreword, tmp_path):
     words = sorted({line.replace(" ", "") for line in babble(400) if len(line) < 40})
     (tmp_path / "words.txt").write_text("\n".join(words * 2))
-    foreword("build words.txt --out a.fwd --holdout test.txt --holdout-share 0.2 --language xx")
+    options = "--holdout test.txt --holdout-share 0.2 --language xx --min-sources 1"
+    foreword(f"build words.txt --out a.fwd {options}")
     foreword("export a.fwd --out a.arpa")
     held_out = set((tmp_path / "test.txt").read_text().split())
     assert held_out

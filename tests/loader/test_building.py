@@ -9,7 +9,7 @@ from foreword.corpus import find_files
 from foreword.errors import ForewordError
 from foreword.model.file import ModelFile
 from foreword_loader import building
-from foreword_loader.counting import partitions
+from foreword_loader.counting import ngrams, partitions
 from foreword_loader.settings import Settings
 from foreword_loader.workspace import Workspace
 from tests.corpora import PlainKneserNey, Tables, babble, histories
@@ -41,7 +41,7 @@ def test_unpruned_probabilities_are_those_of_kneser_ney(build_model, many_shards
 def test_a_pruned_model_sums_to_one_and_keeps_its_probabilities(
     build_model, many_shards, monkeypatch, bytes_per_token
 ):
-    monkeypatch.setattr(building, "_REPEATED_BYTES_PER_TOKEN", bytes_per_token)
+    monkeypatch.setattr(ngrams, "_REPEATED_BYTES_PER_TOKEN", bytes_per_token)
     tables, plain = (
         Tables(build_model(LINES, budget=1_370_000, language="xx")),
         PlainKneserNey(LINES, 5),
@@ -61,7 +61,7 @@ def test_a_pruned_model_sums_to_one_and_keeps_its_probabilities(
 
 def test_singles_are_listed_after_all_if_the_budget_has_room(build_model, monkeypatch):
     whole = ModelFile(build_model(LINES, language="xx")).version
-    monkeypatch.setattr(building, "_REPEATED_BYTES_PER_TOKEN", 1e9)
+    monkeypatch.setattr(ngrams, "_REPEATED_BYTES_PER_TOKEN", 1e9)
     assert ModelFile(build_model(LINES, language="xx")).version == whole
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foreword.model.pages import MAX_ORDER
 from foreword_loader.arrays import Floats, Ints
-from foreword_loader.counting.counts import TALLIED, Counts, count_partition
+from foreword_loader.counting.counts import TALLIED, Counts, count_partition, only_held
 from foreword_loader.counting.partitions import Records
 from foreword_loader.workspace import Scratch, Stored, Workspace
 
@@ -26,10 +27,10 @@ class CorpusCounts:
     scratch: Scratch
     partitions: list[list[list[Stored | None]]]
 
-    def partition(self, number: int) -> list[Counts]:
+    def partition(self, number: int, order: int = MAX_ORDER) -> list[Counts]:
         return [
             Counts(*(stored and self.scratch.get(stored) for stored in level))  # type: ignore[arg-type]
-            for level in self.partitions[number]
+            for level in self.partitions[number][: order - 1]
         ]
 
 
@@ -46,7 +47,7 @@ def count_corpus(
         levels, tallies = count_partition(records, shards, start, size.bit_length(), list_singles)
         stored = [
             [None if array is None else scratch.put(array) for array in level.arrays()]
-            for level in levels
+            for level in only_held(levels)
         ]
         return stored, levels[0], tallies
 

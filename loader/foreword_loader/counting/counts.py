@@ -4,15 +4,17 @@ Records sorted as n-grams are sorted again, stably, by the token to their left. 
 order as (n+1)-grams, with each context's together.
 """
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foreword_loader.arrays import Floats, Ints, ranges, run_starts, run_sums, sort, starts_of
-from foreword_loader.counting.partitions import Records
+from foreword_loader.counting.partitions import Records, Shard
 
 TALLIED = 5  # N-grams are tallied by counts of 1 to 4, and 5 or more.
+_SOURCE_BITS = 32
 
 
 @dataclass
@@ -22,12 +24,13 @@ class Counts:
     # For each context:
     contexts: Ints  # Its words, oldest first.
     lengths: Ints  # How many n-grams it has here.
-    singles: Floats  # The weight of those that it has besides, each seen once and not listed.
+    singles: Floats  # The weight of those that it has besides, which are too rare to list.
     # For each n-gram:
     parent: Ints  # The one without its oldest word, in the order below; for a bigram, the word.
     count: Floats
     adjusted: Floats  # How many different words come before it; its count if none can.
     weight: Floats | None  # What each of those is worth, if the corpora are weighted.
+    held: NDArray[np.bool_] | None = None  # For bigrams: whether enough sources use it.
 
     def arrays(self) -> list[Any]:
         return [getattr(self, column.name) for column in fields(self)]
@@ -43,15 +46,51 @@ def count_partition(
     """The counts of orders 2 and up, and for each order a tally of the adjusted counts.
 
     Most long n-grams occur once. Unless `list_singles`, those above bigrams are only summed for
-    each context, and a context that has nothing else is not extended.
+    each context, and a context that has nothing else is not extended. The same goes for those that
+    too few sources use. Every bigram is listed, as the unigrams are counted from them.
     """
     parts = [
-        _count_shard(*records.shard(shard), start, word_bits, list_singles) for shard in shards
+        _count_shard(records.shard(shard), records, start, word_bits, list_singles)
+        for shard in shards
     ]
-    tallies = np.sum([tallies for _, tallies in parts], axis=0)
-    levels = parts[0][0] if len(parts) == 1 else _merge([levels for levels, _ in parts])
+    tallies = np.sum([part.tallies for part in parts], axis=0)
+    levels = parts[0].levels if len(parts) == 1 else _merge([part.levels for part in parts])
     tallies[0] = tally(levels[0].adjusted)
+    if records.min_sources > 1:
+        # A bigram's sources may be spread over the shards of its first word.
+        holders = np.sort(np.concatenate([part.holders for part in parts]))
+        bigrams = holders.take(run_starts(holders)[:-1]) >> _SOURCE_BITS
+        levels[0].held = np.diff(run_starts(bigrams)) >= records.min_sources
     return levels, tallies
+
+
+def only_held(levels: list[Counts]) -> list[Counts]:
+    """Without the bigrams that too few sources use. No listed trigram ends with one."""
+    bigrams, *longer = levels
+    if (held := bigrams.held) is None:
+        return levels
+    starts, numbers = starts_of(bigrams.lengths), starts_of(held).astype(np.int32)
+    lengths = np.diff(numbers.take(starts))
+    mass = bigrams.adjusted * (1 if bigrams.weight is None else bigrams.weight)
+    singles = run_sums(mass * ~held, starts).astype(np.float32)
+    alive = lengths > 0
+    kept = Counts(
+        bigrams.contexts[alive],
+        lengths[alive],
+        singles[alive],
+        bigrams.parent[held],
+        bigrams.count[held],
+        bigrams.adjusted[held],
+        None if bigrams.weight is None else bigrams.weight[held],
+    )
+    trigrams = [replace(level, parent=numbers.take(level.parent)) for level in longer[:1]]
+    return [kept, *trigrams, *longer[1:]]
+
+
+class _ShardCounts(NamedTuple):
+    levels: list[Counts]
+    tallies: Ints
+    holders: Ints  # For each bigram, its number above each of its first few sources.
 
 
 @dataclass
@@ -69,10 +108,12 @@ class _Runs:
 
 
 def _count_shard(
-    records: Ints, weights: Floats | None, start: int, word_bits: int, list_singles: bool
-) -> tuple[list[Counts], Ints]:
-    order = records.shape[1]
-    columns = np.ascontiguousarray(records.T[::-1])  # Newest first.
+    shard: Shard, of: Records, start: int, word_bits: int, list_singles: bool
+) -> _ShardCounts:
+    records, weights, sources = shard
+    order = of.order
+    columns = np.ascontiguousarray(records.T[order - 1 :: -1])  # Newest first.
+    holders: Ints = np.zeros(0, np.int64)
     tallies = np.zeros((order - 1, TALLIED + 1), np.int64)
     levels: list[Counts] = []
     reaches = np.ones(len(records), bool)  # Whether a record's sentence is long enough.
@@ -85,24 +126,30 @@ def _count_shard(
         listed = np.full(len(runs.count), list_singles or n == 2) | (runs.count > 1)
         if weight is not None:
             listed |= weight >= 2
+        if sources is not None and n == 2:
+            holders = _holders(runs, sources, of.min_sources)
+        elif sources is not None:
+            listed = run_sums(_changes_source(runs, sources), runs.starts) >= of.min_sources
         kept = np.flatnonzero(listed)
         numbers = starts_of(listed)
         lengths = np.diff(numbers.take(runs.context_starts))
         alive = np.flatnonzero(lengths)
         firsts = runs.context_starts.take(alive)
         sizes = runs.context_starts.take(alive + 1) - firsts
-        contexts = records.take(runs.records.take(runs.starts.take(firsts)), axis=0)[:, -n:-1]
+        contexts = records.take(runs.records.take(runs.starts.take(firsts)), axis=0)
+        contexts = contexts[:, order - n : order - 1]
         lengths = lengths.take(alive)
-        singles: Ints | Floats = sizes - lengths
-        if weight is not None:
-            singles = run_sums(weight * ~listed, runs.context_starts).take(alive)
+        # What one source repeats counts no more than what a few say once.
+        unlisted = np.minimum(runs.count, max(1, of.min_sources - 1)) * ~listed
+        singles = run_sums(unlisted if weight is None else unlisted * weight, runs.context_starts)
+        singles = singles.take(alive)
 
         count = adjusted = runs.count.take(kept)
         parent = runs.parent.take(kept)
         if n > 2:
             parent = listed_below.take(parent)
         worth = None if weight is None else weight.take(kept)
-        tallies[n - 2, 1] += len(listed) - len(kept)
+        tallies[n - 2, 1:] += tally(unlisted)[1:]
         if n < order:
             goes_on = np.flatnonzero(contexts[:, 0] != start)
             runs = _extend(runs, firsts[goes_on], sizes[goes_on], columns[n], word_bits)
@@ -124,7 +171,28 @@ def _count_shard(
                 None if worth is None else worth.astype(np.float32),
             )
         )
-    return levels, tallies
+    return _ShardCounts(levels, tallies, holders)
+
+
+def _changes_source(runs: _Runs, sources: Ints) -> NDArray[np.bool_]:
+    """Whether each record is its n-gram's first from its source. Sorting kept those in order."""
+    placed = sources.take(runs.records)
+    changes = np.ones(len(placed), bool)
+    np.not_equal(placed[1:], placed[:-1], out=changes[1:])
+    changes[runs.starts[:-1]] = True
+    return changes
+
+
+def _holders(bigrams: _Runs, sources: Ints, most: int) -> Ints:
+    changes = _changes_source(bigrams, sources)
+    starts = starts_of(changes).take(bigrams.starts)
+    lengths = np.minimum(np.diff(starts), most)
+    places = np.flatnonzero(changes).take(ranges(starts[:-1], lengths))
+    # Shards of one context number a bigram by its word, so that they agree.
+    numbers = bigrams.parent if len(bigrams.context_starts) == 2 else np.arange(len(lengths))
+    numbers = np.repeat(numbers.astype(np.int64), lengths)
+    holders: Ints = numbers << _SOURCE_BITS | sources.take(bigrams.records.take(places))
+    return holders
 
 
 def _bigrams(columns: Ints, word_bits: int) -> _Runs:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from foreword.text import LONGEST_RUN, OVERLONG, STAND_IN, Tokeniser
+from foreword.text import LONGEST_RUN, NUMBER, OVERLONG, STAND_IN, Tokeniser
 from foreword_loader.arrays import Ints, ranges, starts_of
 from foreword_loader.workspace import Scratch, Stored, Workspace
 
@@ -22,21 +23,51 @@ class Block(NamedTuple):
     stream: Stored  # Its pieces in order, by the block's own numbers.
     pieces: Stored  # For each of those numbers, the row in `TokenisedCorpus.pieces`.
     weight: float
+    first_line: int  # In the whole corpus.
+    line_starts: Ints  # In the stream, and last of all, where it ends.
+    blanked: Ints  # Places that are read as line ends.
+
+    @property
+    def lines(self) -> slice:
+        return slice(self.first_line, self.first_line + len(self.line_starts) - 1)
+
+    def lines_at(self, places: Ints) -> Ints:
+        """The corpus's line for each of some places in the stream, which are in order."""
+        lines = np.arange(self.lines.start, self.lines.stop)
+        return np.repeat(lines, np.diff(places.searchsorted(self.line_starts)))
 
 
 @dataclass
 class TokenisedCorpus:
     scratch: Scratch
     blocks: list[Block]
-    # A row for each distinct piece: token, spelling (empty unless a word), count, weight (the
-    # weighted count), and inside (the weighted count in mid-sentence, where case means something).
+    # A row for each distinct piece: token, spelling (empty unless a word, or a number with a
+    # letter), count, weight (the weighted count), and inside (the weighted count in mid-sentence,
+    # where case means something).
     pieces: pl.DataFrame
 
-    def stream(self, block: Block, numbers: Ints) -> Ints:
-        """A block's tokens, given a number for each row of `pieces`."""
-        pieces: Ints = numbers.take(self.scratch.get(block.pieces))
-        stream: Ints = pieces.take(self.scratch.get(block.stream))
-        return stream
+    def stream[Value: np.generic](
+        self, block: Block, values: NDArray[Value], places: Ints | slice = slice(None)
+    ) -> NDArray[Value]:
+        """A block's tokens, given a value for each row of `pieces`."""
+        stream = self.scratch.get(block.stream)
+        stream[block.blanked] = stream[-1]
+        found: NDArray[Value] = values.take(self.scratch.get(block.pieces)).take(stream[places])
+        return found
+
+    def without(self, lines: NDArray[np.bool_]) -> TokenisedCorpus:
+        """With some lines left blank. It takes a flag for each line."""
+        blocks = []
+        count, weight = (self.pieces[name].to_numpy().copy() for name in ("count", "weight"))
+        for block in self.blocks:
+            chosen = np.flatnonzero(lines[block.lines])
+            places = ranges(block.line_starts[chosen], np.diff(block.line_starts)[chosen] - 1)
+            rows = self.stream(block, np.arange(len(count), dtype=np.int32), places)
+            np.subtract.at(count, rows, 1)
+            np.subtract.at(weight, rows, block.weight)
+            blocks.append(block._replace(blanked=places))
+        pieces = self.pieces.with_columns(count=count, weight=weight)
+        return TokenisedCorpus(self.scratch, blocks, pieces)
 
 
 def tokenise(
@@ -51,8 +82,9 @@ def tokenise(
     keeper = pl.Series(dtype=known)
     blocks, tables = [], [pl.DataFrame(schema=_SCHEMA)]
     counts = np.zeros((3, 0))
-    seen = 0
-    for stream, pieces, uses, weight in workspace.map(partial(_cut, tokeniser, scratch), texts):
+    seen = line = 0
+    cut = partial(_cut, tokeniser, scratch)
+    for stream, line_starts, pieces, uses, weight in workspace.map(cut, texts):
         rows = pieces.cast(keeper.dtype).to_physical().to_numpy()
         new = np.flatnonzero(rows >= seen)
         new = new[np.argsort(rows[new])]
@@ -65,11 +97,14 @@ def tokenise(
         total = uses.sum(axis=1)
         for row, added in zip(counts, (total, total * weight, uses[:, 1] * weight), strict=True):
             row[rows] += added
-        blocks.append(Block(stream, scratch.put(rows), weight))
+        blocks.append(Block(stream, scratch.put(rows), weight, line, line_starts, _NO_PLACES))
+        line += len(line_starts) - 1
     count, weighted, inside = counts[:, :seen]
+    token = pl.col("token")
+    may_be_term = (token == NUMBER) & pl.col("spelling").str.contains(r"\p{L}")
     table = pl.concat(tables).with_columns(
-        # Numbers and addresses are dropped here, and so can reach no model.
-        spelling=pl.when(~pl.col("token").str.starts_with("<")).then("spelling").fill_null(""),
+        # Plain numbers and addresses are dropped here, and so can reach no model.
+        spelling=pl.when(~token.str.starts_with("<") | may_be_term).then("spelling").fill_null(""),
         count=count,
         weight=weighted,
         inside=inside,
@@ -78,12 +113,13 @@ def tokenise(
 
 
 _SCHEMA = {"token": pl.String, "spelling": pl.String}
+_NO_PLACES = np.zeros(0, np.int64)
 
 
 def _cut(
     tokeniser: Tokeniser, scratch: Scratch, text: tuple[pl.Series, float]
-) -> tuple[Stored, pl.Series, Ints, float]:
-    """A block's stream, its distinct pieces, and their uses outside and inside a sentence."""
+) -> tuple[Stored, Ints, pl.Series, Ints, float]:
+    """A block's stream and lines, its distinct pieces, and their uses outside and in a sentence."""
     lines, weight = text
     chunk_stream, chunks = _numbered((lines + " \n").str.split(" ").explode(empty_as_null=False))
     if (overlong := chunks.str.len_bytes() > LONGEST_RUN).any():
@@ -97,7 +133,8 @@ def _cut(
     placed = stream * 2
     placed[1:] += leads_on.take(stream[:-1])
     uses = np.bincount(placed, minlength=2 * len(pieces)).reshape(-1, 2)
-    return scratch.put(stream), pieces, uses, weight
+    line_starts = np.append(0, np.flatnonzero(stream == stream[-1]) + 1).astype(np.int32)
+    return scratch.put(stream), line_starts, pieces, uses, weight
 
 
 def _narrowed(pattern: str, chunks: pl.Series) -> str:

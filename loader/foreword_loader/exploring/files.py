@@ -34,7 +34,7 @@ class Census:
         self._blocks: list[Counter[int]] = [Counter()]  # How many lines each has of each file.
         self._lengths: Counter[int] = Counter()  # How many lines there are of each length.
 
-    def watch(self, file: int, lines: pl.Series) -> None:
+    def watch(self, file: int, lines: pl.DataFrame) -> None:
         self._blocks[-1][file] += len(lines)
 
     def follow(self, texts: Iterable[tuple[pl.Series, float]]) -> Iterator[tuple[pl.Series, float]]:

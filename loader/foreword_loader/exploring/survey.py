@@ -8,7 +8,6 @@ from pathlib import Path
 from foreword.corpus import CorpusFile, Selection
 from foreword.language import get_language
 from foreword_loader.arrays import Ints
-from foreword_loader.building import read_texts
 from foreword_loader.counting.partitions import deal
 from foreword_loader.counting.tokens import tokenise
 from foreword_loader.exploring import words
@@ -26,6 +25,7 @@ from foreword_loader.exploring.lexicon import (
 from foreword_loader.exploring.markup import MarkupMeter
 from foreword_loader.exploring.ngrams import Order, count_occurrences, count_orders
 from foreword_loader.settings import Settings
+from foreword_loader.texts import read_texts
 from foreword_loader.words.dictionary import read_dictionary
 from foreword_loader.workspace import Workspace
 

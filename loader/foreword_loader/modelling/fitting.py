@@ -1,5 +1,6 @@
 """Finding the threshold at which a model fills its budget, and writing the model."""
 
+import zlib
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -45,6 +46,20 @@ class Model:
         write_model(path, self.header, self.pages)
 
 
+def require_budget(budget: int, *word_lists: Sequence[str]) -> None:
+    """Refuses, before the work, a budget that a header with these sorted words would exceed."""
+    packed = (zlib.compress("\n".join(words).encode(), 1) for words in word_lists)
+    _require_room(budget, fixed_bytes(b"".join(packed)))
+
+
+def _require_room(budget: int, fixed: int) -> None:
+    if budget < fixed:
+        raise ForewordError(
+            f"Redis itself and the vocabulary take at least {fixed / 1e6:.2f} MB; "
+            "give a larger --budget."
+        )
+
+
 def fit(
     estimates: Estimates,
     vocabulary: Vocabulary,
@@ -59,11 +74,8 @@ def fit(
     vocabulary = replace(vocabulary, unigrams=array("I", unigrams.tobytes()))
     # With room for the numbers of n-grams, which are not known yet.
     fixed = fixed_bytes(encode_header(description, vocabulary)) + 200
+    _require_room(budget, fixed)
     room = budget - fixed
-    if room < 0:
-        raise ForewordError(
-            f"Redis itself and the vocabulary take {fixed / 1e6:.1f} MB; give a larger --budget."
-        )
 
     def measure(number: int) -> Floats:
         return sizes_by_rank(estimates.partition(number), codec.word_bits)

@@ -1,4 +1,4 @@
-"""Packing rows into pages. `foreword.model.pages` describes the format."""
+"""Packing rows into pages, and unpacking them. `foreword.model.pages` describes the format."""
 
 from bisect import bisect_right
 
@@ -67,6 +67,41 @@ def paginate(rows: Rows, codec: Codec) -> list[bytes]:
         pages.append(b"".join(parts))
         first = stop
     return pages
+
+
+def unpack(pages: list[bytes], length: int, codec: Codec) -> Rows:
+    """The rows of some pages, whose contexts all have this length."""
+    keys = [np.zeros((0, KEY_BYTES), np.uint8)]
+    costs, entries = [np.zeros(0, np.uint16)], []
+    lengths: list[Ints] = [np.zeros(0, np.int64)]
+    for page in pages:
+        shared, width, rows = PAGE_HEADER.unpack_from(page, KEY_BYTES)
+        key = np.zeros((rows, KEY_BYTES), np.uint8)
+        key[:, :shared] = np.frombuffer(page, np.uint8, shared)
+        rest = np.frombuffer(page, np.uint8, rows * width, KEYS_AT)
+        key[:, shared : shared + width] = rest.reshape(rows, width)
+        directory = np.frombuffer(page, "<u2", 2 * rows, KEYS_AT + rows * width)
+        entries.append(page[KEYS_AT + rows * (width + 4) :])
+        keys.append(key)
+        costs.append(directory[1::2])
+        starts = np.append(directory[::2].astype(np.int64), len(entries[-1]) // 4)
+        lengths.append(starts[1:] - starts[:-1])
+
+    packed = np.concatenate(keys)
+    history = [words_of_keys(packed, place, codec.word_bits) for place in reversed(range(length))]
+    words, probabilities = codec.decode(b"".join(entries))
+    backoff = np.exp(BACKOFF_CEILING - np.concatenate(costs) * BACKOFF_STEP)
+    of_contexts = np.stack(history, axis=1), np.concatenate(lengths), backoff
+    return Rows(*of_contexts, words.astype(np.int32), probabilities)
+
+
+def words_of_keys(keys: Ints, place: int, bits: int) -> Ints:
+    """One word of each key, counting from the newest."""
+    first, last = 1 + place * bits // 8, 1 + ((place + 1) * bits - 1) // 8
+    value = np.zeros(len(keys), np.int64)
+    for byte in range(first, last + 1):
+        value = value << 8 | keys[:, byte]
+    return (value >> 8 * last - (place + 1) * bits & (1 << bits) - 1).astype(np.int32)
 
 
 def _in_key_order(contexts: Ints, word_bits: int) -> Ints:

@@ -9,18 +9,24 @@ _NAME, _EITHER, _COMMON_WORD, _UNLISTED_NAME = 0.97, 0.15, 0.01, 0.8
 # People who write "london" more often than not still want "London".
 _ENOUGH_FOR_A_NAME = 0.2
 
+# The token is right but for Greek's final sigma, and the spelling but for Turkish's dotless i.
+LOWER_CASE = (
+    pl.when(pl.col("token").str.contains("σ"))
+    .then(pl.col("spelling").str.to_lowercase())
+    .otherwise("token")
+)
+NORMALISED = pl.col("spelling").str.normalize("NFC").str.replace_all(f"[{APOSTROPHES}]", "'")
+
 
 def learn_cases(
     words: pl.DataFrame, pieces: pl.DataFrame, language: Language, unlisted_are_names: bool
 ) -> pl.DataFrame:
-    """Adds `spelling` and `capital` (a share) to words that have the dictionary's columns."""
+    """Adds `spelling`, `capital` (a share) and `inside` to words with the dictionary's columns."""
     token, listed, inside = pl.col("token"), pl.col("listed"), pl.col("inside")
     spelling = pl.col("spelling")
-    # The token is right but for Greek's final sigma, and the spelling but for Turkish's dotless i.
-    lowered = pl.when(token.str.contains("σ")).then(spelling.str.to_lowercase()).otherwise(token)
     pieces = (
-        pieces.filter(spelling != "")
-        .with_columns(spelling.str.normalize("NFC").str.replace_all(f"[{APOSTROPHES}]", "'"))
+        pieces.filter(spelling != "", token.is_in(words["token"].implode()))
+        .with_columns(NORMALISED)
         .group_by("token", "spelling")
         .agg(pl.col("weight", "inside").sum())
         .with_columns(is_capital=spelling.str.contains(r"^[\p{Lu}\p{Lt}]"))
@@ -28,7 +34,7 @@ def learn_cases(
     lower = pieces.filter(~pl.col("is_capital"))["weight"].sum() / (pieces["weight"].sum() or 1)  # type: ignore[operator]
     if not 0 < lower < 1:  # All in one case, so its case says nothing.
         pieces = pieces.with_columns(inside=0.0)
-        pieces = pieces.with_columns(spelling=lowered) if lower == 0 else pieces
+        pieces = pieces.with_columns(spelling=LOWER_CASE) if lower == 0 else pieces
     seen = (
         pieces.sort("inside", "weight", "spelling")
         .group_by("token")
@@ -52,7 +58,7 @@ def learn_cases(
     unproven = (
         pl.when(unlisted_are_names).then(titled)
         .when(spelling.str.contains(r"^.+\p{Lu}") | has_dictionary).then(spelling)
-        .otherwise(lowered)
+        .otherwise(LOWER_CASE)
     )  # fmt: skip
     chosen = (
         pl.when(token.is_in(language.always_capital)).then(titled)
@@ -60,4 +66,4 @@ def learn_cases(
         .when(is_name & (spelling == token) & (capital >= _ENOUGH_FOR_A_NAME)).then(listed)
         .otherwise(spelling)
     )  # fmt: skip
-    return words.with_columns(spelling=chosen, capital=capital).drop("inside", "capitals")
+    return words.with_columns(spelling=chosen, capital=capital).drop("capitals")

@@ -1,7 +1,7 @@
 """Choosing the tokens that a model knows, and numbering them."""
 
 from array import array
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -10,10 +10,10 @@ from foreword.errors import ForewordError
 from foreword.language import Language, get_language
 from foreword.model.header import Trait, Vocabulary
 from foreword.model.pages import MAX_WORD_BITS
-from foreword.text import END, MARKS, PLACEHOLDERS, START, UNKNOWN, get_tokeniser
-from foreword_loader.arrays import Ints
+from foreword.text import END, MARKS, PLACEHOLDERS, START, UNKNOWN, get_tokeniser, is_term
+from foreword_loader.arrays import Floats, Ints
 from foreword_loader.settings import Settings
-from foreword_loader.words.cases import learn_cases
+from foreword_loader.words.cases import NORMALISED, learn_cases
 from foreword_loader.words.dictionary import read_dictionary
 from foreword_loader.words.misspellings import find_misspellings
 
@@ -24,6 +24,9 @@ MOST_WORDS = (1 << MAX_WORD_BITS) - 100  # Less the placeholders and marks.
 class Numbering:
     vocabulary: Vocabulary  # With no unigrams yet.
     numbers: Ints  # For each piece.
+    # For each piece, its spelling if that is a second form of its word; otherwise null.
+    unusual: pl.Series = field(default_factory=pl.Series)
+    inside: Floats = field(default_factory=lambda: np.zeros(0))  # Each token's mid-sentence uses.
 
     def __post_init__(self) -> None:
         self.size = len(self.vocabulary.tokens)
@@ -66,6 +69,8 @@ def choose_vocabulary(
     misspelt = find_misspellings(words if wanted is None else words.clear(), language)
     words = words.select(
         "token",
+        "inside",
+        is_name=pl.col("listed").str.contains(r"\p{Lu}") | token.is_in(language.always_capital),
         spelling=pl.when(pl.col("spelling") != token).then("spelling").otherwise(pl.lit("")),
         traits=pl.col("listed").is_not_null() * int(Trait.IN_DICTIONARY)
         + token.is_in(misspelt.implode()) * int(Trait.MISSPELT)
@@ -85,10 +90,26 @@ def choose_vocabulary(
         array("I"),
         "\n".join(other_words),
     )
-    numbers = pieces.filter(pl.col("count").is_not_null())["token"].replace_strict(
-        table["token"], np.arange(len(table)), default=vocabulary.find(UNKNOWN)
+    pieces = pieces.filter(pl.col("count").is_not_null())
+    numbers = pieces["token"].replace_strict(
+        table["token"], np.arange(len(table), dtype=np.int32), default=vocabulary.find(UNKNOWN)
     )
-    return Numbering(vocabulary, numbers.to_numpy().astype(np.int32))
+    return Numbering(
+        vocabulary,
+        numbers.to_numpy().astype(np.int32),
+        _unusual(pieces, table[numbers]),
+        table["inside"].fill_null(0).to_numpy(),
+    )
+
+
+def _unusual(pieces: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
+    """`words` has each piece's word. A name in lower case is no second form, but haste."""
+    token, spelling, usual = pl.col("token"), pl.col("spelling"), pl.col("usual")
+    differs = spelling != pl.when(usual == "").then(token).otherwise(usual)
+    is_hasty = pl.col("is_name").fill_null(False) & (spelling == token)
+    both = pieces.select("token", NORMALISED, usual=words["spelling"], is_name=words["is_name"])
+    is_form = usual.is_not_null() & (spelling != "") & differs & ~is_hasty
+    return both.select(pl.when(is_form).then(spelling)).to_series()
 
 
 def _listed_words(settings: Settings, language: Language) -> pl.DataFrame | None:
@@ -96,10 +117,10 @@ def _listed_words(settings: Settings, language: Language) -> pl.DataFrame | None
         return None
     tokeniser = get_tokeniser(language)
     words = {
-        token: spelling
+        language.fold(spelling): spelling
         for line in settings.vocabulary
         for token, spelling in tokeniser.tokens(line)
-        if spelling and token not in PLACEHOLDERS
+        if spelling and (token not in PLACEHOLDERS or is_term(spelling))
     }
     if not 0 < len(words) <= MOST_WORDS:
         raise ForewordError(f"--vocabulary must list from 1 to {MOST_WORDS:,} words.")

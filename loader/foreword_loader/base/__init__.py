@@ -1,0 +1,1 @@
+"""Laying a corpus's model over a base model, which knows the language at large."""
