@@ -4,11 +4,12 @@ import io
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
+from foreword.corpus.columns import Columns
 from foreword.corpus.paths import files_under, format_suffix, is_hidden
 from foreword.errors import ForewordError
 from foreword.reading import STDIN, decompressed, name_of, open_bytes
@@ -18,7 +19,7 @@ _TAR_SUFFIXES = {".tar", ".tgz", ".txz", ".tbz2"}
 
 @dataclass(frozen=True)
 class CorpusFile:
-    """A file, a member of a zip, or standard input. A tar, which has no index, is one source."""
+    """A file, a member of a zip, or standard input. A tar, which has no index, counts as one."""
 
     name: str
     size: int | None
@@ -27,8 +28,7 @@ class CorpusFile:
     path: str
     zip_member: str | None = None
     tar_patterns: tuple[str, ...] = ()
-    column: str | None = None
-    source_column: str | None = None
+    columns: Columns = field(default_factory=Columns)
 
 
 def find_files(
@@ -39,47 +39,45 @@ def find_files(
     source_column: str | None = None,
     weight: float = 1.0,
 ) -> list[CorpusFile]:
-    """The sources behind some paths. The glob patterns `members` choose in folders and archives."""
-    sources = []
+    """The files behind some paths. The glob patterns `members` choose in folders and archives."""
+    columns = Columns(column, source_column)
+    files = []
     for path in paths:
-        found = list(_sources_at(str(path), members))
+        found = list(_files_at(str(path), members))
         if not found:
             raise ForewordError(_nothing_found(str(path), members))
-        sources += [
-            replace(source, column=column, source_column=source_column, weight=weight)
-            for source in found
-        ]
-    return sources
+        files += [replace(file, columns=columns, weight=weight) for file in found]
+    return files
 
 
 def open_streams(
-    source: CorpusFile, advance: Callable[[int], None] | None
+    file: CorpusFile, advance: Callable[[int], None] | None
 ) -> Iterator[tuple[str, io.BufferedReader]]:
-    """The name and decompressed bytes of each file in a source: one, except in a tar."""
-    if source.zip_member is not None:
-        yield from _zip_stream(source, source.zip_member, advance)
+    """The name and decompressed bytes of a file, or of each file in a tar."""
+    if file.zip_member is not None:
+        yield from _zip_stream(file, file.zip_member, advance)
         return
-    with open_bytes(source.path, advance) as stream:
-        if _is_tar(source.path):
-            yield from _tar_streams(source, stream)
+    with open_bytes(file.path, advance) as stream:
+        if _is_tar(file.path):
+            yield from _tar_streams(file, stream)
         else:
-            yield source.name, stream
+            yield file.name, stream
 
 
-def _sources_at(path: str, patterns: Sequence[str]) -> Iterator[CorpusFile]:
+def _files_at(path: str, patterns: Sequence[str]) -> Iterator[CorpusFile]:
     if path == STDIN:
         yield CorpusFile(name_of(path), None, 1.0, path)
     elif Path(path).is_dir():
         for file in files_under(Path(path)):
             if _is_chosen(file.relative_to(path).as_posix(), patterns):
-                yield from _sources_in(file, ())
+                yield from _files_in(file, ())
             elif _is_zip(file) or _is_tar(file):
-                yield from _sources_in(file, patterns)
+                yield from _files_in(file, patterns)
     else:
-        yield from _sources_in(Path(path), patterns)
+        yield from _files_in(Path(path), patterns)
 
 
-def _sources_in(file: Path, patterns: Sequence[str]) -> Iterator[CorpusFile]:
+def _files_in(file: Path, patterns: Sequence[str]) -> Iterator[CorpusFile]:
     if not _is_zip(file):
         size = file.stat().st_size
         yield CorpusFile(
@@ -106,7 +104,7 @@ def _is_chosen(name: str, patterns: Sequence[str]) -> bool:
 
 
 def _nothing_found(path: str, patterns: Sequence[str]) -> str:
-    names = [source.name.removeprefix(path).lstrip("/") for source in _sources_at(path, ())]
+    names = [file.name.removeprefix(path).lstrip("/") for file in _files_at(path, ())]
     if not names:
         return f"{path} holds no files"
     examples = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
@@ -136,44 +134,44 @@ def _cached_zip(file: Path, _modified: int, _size: int) -> zipfile.ZipFile:
 
 
 def _zip_stream(
-    source: CorpusFile, member: str, advance: Callable[[int], None] | None
+    file: CorpusFile, member: str, advance: Callable[[int], None] | None
 ) -> Iterator[tuple[str, io.BufferedReader]]:
-    archive = _open_zip(Path(source.path))
+    archive = _open_zip(Path(file.path))
     entry = archive.getinfo(member)
     unpacked = reported = 0
 
     def advance_in_proportion(count: int) -> None:
         nonlocal unpacked, reported
         unpacked += count
-        packed = entry.compress_size
+        done = entry.compress_size
         if entry.file_size:
-            packed = packed * unpacked // entry.file_size
+            done = done * unpacked // entry.file_size
         if advance:
-            advance(packed - reported)
-        reported = packed
+            advance(done - reported)
+        reported = done
 
     try:
-        file = archive.open(member)
+        packed = archive.open(member)
     except (RuntimeError, zipfile.BadZipFile) as error:  # A password, or Deflate64.
-        raise ForewordError(f"{source.name} cannot be read ({error}): unpack it first") from error
-    with file, decompressed(file, source.name, advance_in_proportion) as stream:
-        yield source.name, stream
+        raise ForewordError(f"{file.name} cannot be read ({error}): unpack it first") from error
+    with packed, decompressed(packed, file.name, advance_in_proportion) as stream:
+        yield file.name, stream
 
 
 def _tar_streams(
-    source: CorpusFile, stream: io.BufferedReader
+    file: CorpusFile, stream: io.BufferedReader
 ) -> Iterator[tuple[str, io.BufferedReader]]:
     found = False
     try:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for member in archive:
-                wanted = not is_hidden(member.name) and _is_chosen(member.name, source.tar_patterns)
-                if wanted and member.isfile() and (file := archive.extractfile(member)):
+                wanted = not is_hidden(member.name) and _is_chosen(member.name, file.tar_patterns)
+                if wanted and member.isfile() and (packed := archive.extractfile(member)):
                     found = True
-                    name = f"{source.name}/{member.name}"
-                    with decompressed(file, name) as contents:
+                    name = f"{file.name}/{member.name}"
+                    with decompressed(packed, name) as contents:
                         yield name, contents
     except tarfile.TarError as error:
-        raise ForewordError(f"{source.name} is damaged or cut short ({error})") from error
+        raise ForewordError(f"{file.name} is damaged or cut short ({error})") from error
     if not found:
-        raise ForewordError(f"{source.name} holds no files, or none that --member matches")
+        raise ForewordError(f"{file.name} holds no files, or none that --member matches")

@@ -1,4 +1,4 @@
-"""The messages of a source, whether it is plain text or a table."""
+"""The messages of a corpus's file, whether it is plain text, a table or a chat."""
 
 import io
 import re
@@ -8,55 +8,57 @@ from typing import TextIO
 import polars as pl
 
 from foreword.corpus.blocks import line_blocks
-from foreword.corpus.columns import choose_column, find_name, named_column
-from foreword.corpus.delimited import delimited_cells
+from foreword.corpus.columns import Columns, Message
+from foreword.corpus.delimited import delimited_messages
 from foreword.corpus.files import CorpusFile, open_streams
-from foreword.corpus.json_lines import json_cells
+from foreword.corpus.json_lines import json_messages
 from foreword.corpus.parquet import is_parquet, scan_parquet
 from foreword.corpus.paths import format_suffix
+from foreword.corpus.signatures import is_arpa, is_combined
+from foreword.corpus.whatsapp import chat_messages, is_chat
 from foreword.errors import ForewordError
 from foreword.reading import as_text, peek_text
 
-_CellReader = Callable[[TextIO, str, str | None, str | None], Iterator[tuple[str, str | None]]]
+type _Reader = Callable[[TextIO, str, Columns], Iterator[Message]]
 
-_CELL_READERS: dict[str, _CellReader] = {
-    ".csv": delimited_cells,
-    ".tsv": delimited_cells,
-    ".json": json_cells,
-    ".jsonl": json_cells,
-    ".ndjson": json_cells,
+_READERS: dict[str, _Reader] = {
+    ".csv": delimited_messages,
+    ".tsv": delimited_messages,
+    ".json": json_messages,
+    ".jsonl": json_messages,
+    ".ndjson": json_messages,
 }
 _SAMPLE_ROWS = 1000
 _SCHEMA = {"line": pl.String, "source": pl.String}
+_NO_SOURCE = pl.lit(None, pl.String)
 
 
 def read_messages(
-    source: CorpusFile,
+    file: CorpusFile,
     *,
     block_bytes: int = 16_000_000,
     advance: Callable[[int], None] | None = None,
 ) -> Iterator[pl.DataFrame]:
-    """Blocks of about `block_bytes`: each message's `line`, and its `source` if the file has any.
+    """Blocks of about `block_bytes`, with each message's `line` and `source`.
 
-    `advance` is told of the bytes taken from the disk, which add up to `source.size`.
+    A line has no line end, and may be empty. Sources are null if the file has none, and otherwise
+    trimmed and in lower case. `advance` is told of the bytes read, which add up to `file.size`.
     """
-    meter = _Meter(source.size or 0, advance)
-    for name, stream in open_streams(source, meter.advance):
+    progress = _Progress(file.size or 0, advance)
+    for name, stream in open_streams(file, progress.advance):
         if is_parquet(stream):
-            yield from _parquet_lines(stream, name, source, block_bytes, meter)
-        elif read_cells := _cell_reader(stream, name, source):
-            yield from _in_blocks(
-                read_cells(as_text(stream, name), name, source.column, source.source_column),
-                block_bytes,
-            )
+            yield from _parquet_messages(stream, name, file.columns, block_bytes, progress)
+        elif read := _reader(peek_text(stream, name), name, file):
+            with as_text(stream, name) as text:
+                yield from _in_blocks(read(text, name, file.columns), block_bytes)
         else:
             for lines in line_blocks(stream, name, block_bytes):
-                yield lines.to_frame().with_columns(source=pl.lit(None, pl.String))
-    meter.reach(1)
+                yield lines.to_frame().with_columns(source=_NO_SOURCE)
+    progress.reach(1)
 
 
-class _Meter:
-    """Progress through a source, told in bytes or, where Polars does the reading, as a share."""
+class _Progress:
+    """Progress through a file, told in bytes or, where Polars does the reading, as a share."""
 
     def __init__(self, size: int, report: Callable[[int], None] | None):
         self._size, self._report, self._done = size, report, 0
@@ -70,67 +72,69 @@ class _Meter:
         self.advance(max(int(share * self._size) - self._done, 0))
 
 
-def _cell_reader(stream: io.BufferedReader, name: str, source: CorpusFile) -> _CellReader | None:
-    """None for plain text. A table needs a telling suffix, or to be asked for by `column`."""
-    if reader := _CELL_READERS.get(format_suffix(name)):
+def _reader(head: str, name: str, file: CorpusFile) -> _Reader | None:
+    """None for plain text. A table needs a telling suffix, or to be asked for by its columns."""
+    if is_arpa(head, name) or is_combined(head):
+        raise ForewordError(f"{name} is a model, not messages: give it to `foreword import`")
+    if head.startswith("{\\rtf"):
+        raise ForewordError(f"{name} is not a text file but RTF: save it as plain text")
+    if reader := _READERS.get(format_suffix(name)):
         return reader
-    if (column := source.column or source.source_column) is None:
+    if is_chat(head):
+        return lambda text, *_: chat_messages(text)
+    if file.columns == Columns():
         return None
-    first_line = re.split("[\r\n]", peek_text(stream).lstrip(), maxsplit=1)[0]
+    first_line = head.lstrip().partition("\n")[0]
     if re.match(r'\{\s*"', first_line):
-        return json_cells
-    has_column = find_name(re.split('[\t,;|"]', first_line), column) is not None
-    return delimited_cells if has_column or source.size is None else None
+        return json_messages
+    is_named = file.columns.are_named_in(re.split('[\t,;|"]', first_line))
+    is_table = is_named or file.size is None or file.columns.needs_source
+    return delimited_messages if is_table else None
 
 
-def _in_blocks(rows: Iterator[tuple[str, str | None]], block_bytes: int) -> Iterator[pl.DataFrame]:
-    block: list[tuple[str, str | None]] = []
+def _in_blocks(messages: Iterator[Message], block_bytes: int) -> Iterator[pl.DataFrame]:
+    block: list[Message] = []
     size = 0
-    for row in rows:
-        block.append(row)
-        size += len(row[0]) + 1
+    for message in messages:
+        block.append(message)
+        size += len(message[0]) + len(message[1] or "") + 1
         if size >= block_bytes:
-            yield _messages_of(pl.DataFrame(block, _SCHEMA, orient="row"))
+            yield _one_line_each(pl.DataFrame(block, _SCHEMA, orient="row"))
             block, size = [], 0
     if block:
-        yield _messages_of(pl.DataFrame(block, _SCHEMA, orient="row"))
+        yield _one_line_each(pl.DataFrame(block, _SCHEMA, orient="row"))
 
 
-def _messages_of(rows: pl.DataFrame) -> pl.DataFrame:
+def _one_line_each(rows: pl.DataFrame) -> pl.DataFrame:
     """A cell of several lines gives several messages, as it would in a text file."""
-    line = pl.col("line")
+    line, source = pl.col("line"), pl.col("source")
     if rows["line"].str.contains("[\r\n]").any():
         rows = rows.with_columns(line.str.extract_all("[^\r\n]+")).explode("line")
-    return rows.filter(line != "").with_columns(
-        pl.col("source").str.strip_chars().str.to_lowercase()
-    )
+    return rows.filter(line != "").with_columns(source.str.strip_chars().str.to_lowercase())
 
 
-def _parquet_lines(
-    stream: io.BufferedReader, name: str, file: CorpusFile, block_bytes: int, meter: _Meter
+def _parquet_messages(
+    stream: io.BufferedReader, name: str, columns: Columns, block_bytes: int, progress: _Progress
 ) -> Iterator[pl.DataFrame]:
     with scan_parquet(stream, name) as table:
         head = table.head(_SAMPLE_ROWS).collect()
         if head.is_empty():
             return
-        sample = head[
-            :, choose_column(head.columns, [c.to_list() for c in head], file.column, name)
-        ]
-        text = pl.nth(head.get_column_index(sample.name))
+        text_at, source_at = columns.find(head.columns, [cells.to_list() for cells in head], name)
+        sample, text = head[:, text_at], pl.nth(text_at)
         if sample.dtype == pl.List(pl.String):
             text = text.list.join("\n")
         elif sample.dtype not in (pl.String, pl.Binary, pl.Categorical, pl.Enum):
             raise ForewordError(
                 f"{name}: the column {sample.name!r} holds {sample.dtype}, not text"
             )
+        source = (
+            _NO_SOURCE if source_at is None else pl.nth(source_at).cast(pl.String).fill_null("")
+        )
         rows, done = table.select(pl.len()).collect().item(), 0
         rows_per_block = max(block_bytes * len(head) // max(int(sample.estimated_size()), 1), 1)
-        source = pl.lit(None, pl.String)
-        if file.source_column:
-            position = named_column(head.columns, file.source_column, "--source-column", name)
-            source = pl.nth(position).cast(pl.String).fill_null("")
-        cells = table.select(line=text.cast(pl.String), source=source)
-        for block in cells.collect_batches(chunk_size=min(rows_per_block, rows)):
+        messages = table.select(line=text.cast(pl.String), source=source)
+        for block in messages.collect_batches(chunk_size=min(rows_per_block, rows)):
             done += len(block)
-            meter.reach(done / rows)
-            yield _messages_of(block)
+            progress.reach(done / rows)
+            yield _one_line_each(block)

@@ -1,6 +1,7 @@
 """Which files in a folder or an archive hold data, and what their names say of their format."""
 
 import os
+import re
 from pathlib import Path, PurePosixPath
 
 _COMPRESSED = {".gz", ".xz", ".bz2", ".zst", ".zstd"}
@@ -11,12 +12,16 @@ _SYSTEM_NAMES = {
     "_success", "_temporary", "_metadata", "_common_metadata", "_spark_metadata",
 }  # fmt: skip
 _SYSTEM_PREFIXES = (".", "~$", "_committed_", "_started_")
+# What WhatsApp exports beside a chat: contact cards, and media as Android and iOS name them.
+_ATTACHMENT = re.compile(
+    r"\.vcf$|-wa\d{4}\.\w*$|\d{8}-(photo|video|audio|sticker|gif)-[\d-]+\.\w+$"
+)
 
 
 def is_hidden(member: str) -> bool:
-    """Whether a path inside a folder or an archive is the system's and not the user's."""
+    """Whether a path inside a folder or an archive is a program's by-product, and not data."""
     parts = PurePosixPath(member.lower()).parts
-    return any(
+    return bool(_ATTACHMENT.search(member.lower())) or any(
         part != ".." and (part in _SYSTEM_NAMES or part.startswith(_SYSTEM_PREFIXES))
         for part in parts
     )

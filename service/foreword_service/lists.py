@@ -15,6 +15,10 @@ _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
 _SEPARATOR = re.compile(r"\s*[,;\t]\s*")
 # Words with spaces between them, where a comma is only punctuation.
 _PROSE = re.compile(r'[^\s,;"]+ +[^\s,;](?:[^,;\t]|[,;] )*')
+# `omw = on my way`, and the like with an arrow, a colon or a dash.
+_DEFINITION = re.compile(
+    r'([^\s,;"=]+?)(?:\s*(?:=>|->|→|=|\|)(?:\s+|(?=["\w]))|\s*:\s+|\s+[-–—]\s+)"?(.+?)"?[,;]*'
+)
 _SHORTHAND_HEADER = re.compile(r"short(hand|[ _]?form)?|abbreviation", re.IGNORECASE)
 
 
@@ -23,7 +27,9 @@ def read_words(paths: Iterable[Path]) -> list[str]:
     for path in paths:
         for number, cells in _rows(path):
             if len(cells) > 1 or " " in cells[0] or len(cells[0]) > MAX_WORD_LENGTH:
-                raise ForewordError(f"{path}, line {number}: put one word on each line.")
+                raise ForewordError(
+                    f"{path}, line {number}: put one word on each line, or join a phrase with -."
+                )
             words.append(cells[0])
     return words
 
@@ -35,8 +41,8 @@ def read_shorthand(paths: Iterable[Path]) -> dict[str, str]:
             pair = cells[0].split(maxsplit=1) if len(cells) == 1 else cells
             if len(pair) != 2 or len(pair[0].split()) > 1:
                 raise ForewordError(
-                    f"{path}, line {number}: write one short form, then a space, a comma or a tab, "
-                    "then its full form, in quotes if that has a comma."
+                    f"{path}, line {number}: write one short form, then =, a space, a comma or a "
+                    "tab, then its full form, in quotes if that has a comma."
                 )
             table[pair[0]] = pair[1]
     return table
@@ -71,6 +77,9 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 def _rows(path: Path) -> Iterator[Row]:
     """The filled cells of each line, as a spreadsheet may have saved them."""
     for number, line in _lines(path):
+        if definition := _DEFINITION.fullmatch(" ".join(line.split())):
+            yield number, list(definition.groups())
+            continue
         separator = not _PROSE.fullmatch(line) and _SEPARATOR.search(line)
         delimiter = (separator and separator[0].strip()) or "\t"
         try:

@@ -1,60 +1,55 @@
-"""The messages to replay."""
+"""The messages to replay, from any file that `build` reads."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from foreword import corpus
 from foreword.errors import ForewordError
-from foreword.reading import name_of, read_lines
+from foreword.reading import name_of
 
 SAMPLES = Path(__file__).with_name("samples.txt")
 
 # What editors and exports leave behind, and nobody typed.
 _NOT_KEYS = str.maketrans({"\N{NO-BREAK SPACE}": " ", "\0": None})
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def read_messages(paths: Sequence[Path] = ()) -> list[str]:
+def read_messages(paths: Sequence[Path] = (), column: str | None = None) -> list[str]:
     """A message for each line that is not blank. Without files, the sample sentences."""
-    return [line.strip() for path in paths or [SAMPLES] for _, line in _filled_lines(path)]
+    columns = corpus.Columns(column)
+    return [text for path in paths or [SAMPLES] for text, _ in _messages(path, columns)]
 
 
-def read_histories(paths: Sequence[Path]) -> list[list[str]]:
-    """Each sender's messages in order, from lines of `sender<TAB>message`."""
+def read_histories(
+    paths: Sequence[Path], column: str | None = None, source_column: str | None = None
+) -> list[list[str]]:
+    """Each sender's messages in order, from tables or chats."""
     if not paths:
-        raise ForewordError("Learning needs a file with lines of sender<TAB>message.")
+        raise ForewordError("Learning needs a table of senders and their messages, or a chat.")
+    columns = corpus.Columns(column, source_column, needs_source=True)
     histories: dict[str, list[str]] = {}
     for path in paths:
-        for number, line in _filled_lines(path):
-            sender, *rest = map(_unquoted, line.split("\t"))
-            if not (sender and rest) or any(rest[1:]):
-                raise ForewordError(
-                    f"{name_of(path)}, line {number}: expected a sender, a tab and a message, "
-                    "and no other column."
-                )
-            if rest[0] and (sender.lower(), rest[0].lower()) != ("sender", "message"):
-                histories.setdefault(sender, []).append(rest[0])
+        for text, sender in _messages(path, columns):
+            if not sender:
+                raise ForewordError(f"{name_of(path)} gives no sender for {text[:40]!r}.")
+            histories.setdefault(sender, []).append(text)
     if not any(len(history) > 1 for history in histories.values()):
         raise ForewordError(
             f"No sender in {name_of(paths[0])} has two messages, so nothing could be learned. "
-            "The sender goes in the first column."
+            "Name the senders' column with --source-column."
         )
     return list(histories.values())
 
 
-def _unquoted(cell: str) -> str:
-    """Undoes a spreadsheet's quoting. A CSV reader would also trip on a message's own quotes."""
-    quoted = _QUOTED.fullmatch(cell.strip())
-    return (quoted[1].replace('""', '"') if quoted else cell).strip()
-
-
-def _filled_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Numbered lines, composed so that an accented letter is one key however it was saved."""
+def _messages(path: Path, columns: corpus.Columns) -> Iterator[tuple[str, str | None]]:
+    """Composed, so that an accented letter is one key however it was saved."""
     empty = True
-    for number, line in enumerate(read_lines(path), 1):
-        if (line := line.translate(_NOT_KEYS)).strip():
-            empty = False
-            yield number, unicodedata.normalize("NFC", line)
+    for file in corpus.find_files([str(path)]):
+        for block in corpus.read_messages(replace(file, columns=columns)):
+            for line, source in block.iter_rows():
+                if text := line.translate(_NOT_KEYS).strip():
+                    empty = False
+                    yield unicodedata.normalize("NFC", text), source
     if empty:
         raise ForewordError(f"{name_of(path)} holds no messages.")

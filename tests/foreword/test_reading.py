@@ -1,18 +1,15 @@
 import bz2
 import gzip
-import io
 import lzma
 import random
 import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from xopen import xopen
 
 from foreword.errors import ForewordError
-from foreword.reading import LONG_LINE_BYTES, decode, open_text, read_blocks, read_lines
+from foreword.reading import read_lines
 
 LINES = ["Café’s open", "", "„Grüß“ dich – 5 €", "last"]
 TEXT = "\n".join(LINES)
@@ -59,16 +56,18 @@ def test_standard_input_may_be_compressed():
 
 
 def test_control_characters_and_unicode_separators_end_no_line(lines_of):
-    line = "a\0b\x1ac\x0bd\x0ce\x1cf\x85g\u2028h"
+    line = "a\0b\x1ac\x0bd\x0ce\x1cf\x85g\u2028h" + " and so on" * 100
     assert lines_of(f"{line}\nnext\n".encode()) == [line, "next"]
 
 
-def test_the_end_of_file_mark_of_dos_is_no_line(lines_of):
-    assert lines_of(b"one\r\n\x1a") == ["one"]
+def test_a_change_of_encoding_is_refused_with_its_place(lines_of):
+    with pytest.raises(ForewordError, match=r"changes its encoding at .*caf\\xe9"):
+        lines_of("naïve\n".encode() * 700_000 + b"caf\xe9 au lait")
 
 
-def test_a_stray_byte_spoils_no_utf8_around_it(lines_of):
-    assert lines_of("naïve ".encode() + b"caf\xe9\n" + "😀".encode()) == ["naïve café", "😀"]
+@pytest.mark.parametrize("word", ["café", "don’t", "£5 off", "mañana", "hyvää päivää"])
+def test_a_short_file_is_not_taken_for_another_code_page(lines_of, word):
+    assert lines_of(word.encode("cp1252")) == [word]
 
 
 def test_windows_1252_may_show_itself_late(lines_of):
@@ -77,7 +76,12 @@ def test_windows_1252_may_show_itself_late(lines_of):
 
 @pytest.mark.parametrize(
     "data",
-    [b"%PDF-1.7\n1 0 obj", b"PK\x03\x04word/", b"\x89PNG\r\n", random.Random(0).randbytes(5000)],
+    [
+        b"%PDF-1.7\n1 0 obj",
+        b"PK\x03\x04word/",
+        b"\x89PNG\r\n\x1a\n",
+        random.Random(0).randbytes(5000),
+    ],
     ids=["pdf", "docx", "png", "noise"],
 )
 def test_a_binary_file_is_refused(lines_of, data):
@@ -92,23 +96,3 @@ def test_another_code_page_is_refused_rather_than_garbled(lines_of):
 
 def test_an_empty_file_has_no_lines(lines_of):
     assert lines_of(b"") == lines_of(b"\xef\xbb\xbf") == []
-
-
-@pytest.mark.parametrize("piece", ["wörd ", "語"])
-def test_a_huge_line_is_read_whole_though_its_blocks_are_bounded(tmp_path, piece):
-    line = piece * LONG_LINE_BYTES
-    blocks = list(read_blocks(io.BufferedReader(io.BytesIO(line.encode())), "text", 1000))
-    assert max(map(len, blocks)) < 1.1 * LONG_LINE_BYTES
-    assert all(decode(block, "text").endswith(piece) for block in blocks)
-    (tmp_path / "file").write_text(line, encoding="utf-8")
-    with open_text(tmp_path / "file") as text:
-        assert text.readlines() == [line]
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.text("ab é😀\r\n"), st.integers(1, 20))
-def test_blocks_hold_every_byte_and_end_with_lines(text, block_bytes):
-    stream = io.BufferedReader(io.BytesIO(text.encode()))
-    blocks = list(read_blocks(stream, "text", block_bytes))
-    assert b"".join(blocks) == text.encode()
-    assert all(block.endswith(b"\n") for block in blocks[:-1])

@@ -24,6 +24,14 @@ def test_words_are_read_as_editors_and_spreadsheets_save_them(saved, encoding):
     [
         "omw on my way",
         "omw,on my way",
+        "omw = on my way",
+        "omw=on my way",
+        'omw = "on my way"',
+        "omw -> on my way",
+        "omw => on my way",
+        "omw → on my way",
+        "omw: on my way",
+        "omw - on my way",
         "omw , on my  way",
         "omw\ton my way",
         "omw;on my way;",
@@ -36,7 +44,9 @@ def test_shorthand_takes_any_usual_separator(saved, line):
     assert read_shorthand(saved(line)) == {"omw": "on my way"}
 
 
-@pytest.mark.parametrize("line", ['ty,"thanks, you"', "ty\tthanks, you", "ty thanks, you"])
+@pytest.mark.parametrize(
+    "line", ['ty,"thanks, you"', "ty\tthanks, you", "ty thanks, you", "ty = thanks, you"]
+)
 def test_a_full_form_may_hold_a_comma(saved, line):
     assert read_shorthand(saved(line)) == {"ty": "thanks, you"}
 
@@ -49,10 +59,15 @@ def test_a_full_form_may_hold_a_comma(saved, line):
         (read_shorthand, "u you\n\nomw", "line 3"),
         (read_shorthand, "ty,thanks,you", "line 1"),
         (read_shorthand, "Our shorthand\n\nu,you", "line 1: put # before a title"),
-        (read_words, "plum\0", "control characters"),
+        (read_words, "plum\x1b[0m", "control characters"),
         (read_tokens, "# None yet\n", "no token"),
     ],
 )
 def test_an_ambiguous_line_is_named(saved, read, text, message):
     with pytest.raises(ForewordError, match=message):
         read(saved(text))
+
+
+def test_a_full_form_may_start_with_a_sign(saved):
+    table = read_shorthand(saved("smile =)\nsum,a = b\neq ="))
+    assert table == {"smile": "=)", "sum": "a = b", "eq": "="}

@@ -1,12 +1,12 @@
 """Choosing a reader by a file's content."""
 
 import io
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from foreword.corpus.paths import format_suffix
+from foreword.corpus.parquet import is_parquet
+from foreword.corpus.signatures import is_arpa
 from foreword.errors import ForewordError
 from foreword.reading import name_of, open_bytes, peek_text
 from foreword_loader.formats import sphinx
@@ -14,7 +14,6 @@ from foreword_loader.formats.arpa import parse_arpa
 from foreword_loader.formats.counts import parse_counts, read_counts
 from foreword_loader.formats.ngrams import NgramTables
 
-_ARPA_HEADING = re.compile(r"(^|[\r\n])[ \t]*\\(data\\|1-grams:)[ \t]*[\r\n]", re.IGNORECASE)
 _KENLM_SIGNATURE = b"mmap lm "
 
 
@@ -42,6 +41,6 @@ def _model_parser(
         return sphinx.parse_sphinx
     if head.startswith(_KENLM_SIGNATURE):
         raise ForewordError(f"{name} is a KenLM binary: import the ARPA file that it was made from")
-    if format_suffix(name) == ".arpa" or _ARPA_HEADING.search(peek_text(stream)):
+    if not is_parquet(stream) and is_arpa(peek_text(stream, name), name):
         return parse_arpa
     return None

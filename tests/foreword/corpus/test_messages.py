@@ -45,8 +45,20 @@ def test_plain_text_gives_the_same_lines_in_blocks_of_any_size(read, text, block
     assert read("a.txt", (text + "end").encode(encoding), block_bytes=block_bytes) == expected
 
 
-def test_windows_1252_nul_and_ctrl_z_lose_no_line(read):
-    assert read("a.txt", b"a\0b\r\nc\x1ad\r\ndon\x92t\r\n") == ["a\0b", "c\x1ad", "don’t"]
+def test_nul_and_ctrl_z_lose_no_line(read):
+    lines = ["a\0b", "c\x1ad", "don’t", *["and so on"] * 100]
+    assert read("a.txt", "\r\n".join([*lines, "\x1a"]).encode()) == lines
+
+
+def test_a_change_of_encoding_is_refused_with_its_place(read):
+    with pytest.raises(ForewordError, match=r"changes its encoding at .*caf\\xe9"):
+        read("a.txt", "naïve\n".encode() * 700_000 + b"caf\xe9 au lait", block_bytes=10**6)
+
+
+def test_a_huge_line_with_no_space_is_cut_between_characters(read):
+    pieces = read("a.txt", "語" * 10**6, block_bytes=100_000)
+    assert max(map(len, pieces)) < 400_000
+    assert "".join(pieces) == "語" * 10**6
 
 
 def test_a_huge_line_is_cut_between_words(read):
@@ -92,7 +104,7 @@ def test_a_tsv_file_needs_neither_header_nor_quoting(read):
 
 @pytest.mark.parametrize("header", ["", "text\n"])
 def test_a_single_column_keeps_its_commas(read, header):
-    lines = ["Yes, I will", "No, not today", "Fine", "Well, then"]
+    lines = ["Yes, I will", "Not today", "Fine", "See you then"]
     assert read("a.csv", header + "\n".join(lines)) == lines
 
 
@@ -121,20 +133,63 @@ def test_json_may_be_nested_sparse_or_hold_half_an_emoji(read):
     [
         ("a.csv", "id,text\n1,so far\n2,so, good\n3,on we go\n", "line 3: 3 cells"),
         ("a.csv", 'id,text\n1,so far\n2,"so good\n3,on we go\n', "line 3: unexpected end"),
+        (
+            "a.csv",
+            "1, I will go now\n2, not for today\nFine\n",
+            "line 3: 1 cell .* name the file .txt",
+        ),
         ("a.jsonl", '{"text": "a b"}\n\n{"text": "c\n', "line 3 is not a JSON object"),
         ("a.json", '[{"text": "a b"}]', "jq -c"),
         ("a.parquet", parquet(TABLE)[:-20], "damaged or cut short"),
     ],
-    ids=["ragged", "open-quote", "json", "array", "parquet"],
+    ids=["ragged", "open-quote", "prose", "json", "array", "parquet"],
 )
 def test_a_broken_table_is_an_error_that_says_where(read, name, data, message):
     with pytest.raises(ForewordError, match=message):
         read(name, data)
 
 
-def test_names_are_not_taken_for_the_text_when_its_column_is_empty(read):
-    with pytest.raises(ForewordError, match="--column"):
-        read("a.csv", "user,text\nann,\nbo,\n")
+@pytest.mark.parametrize("header", ["customer,message", "Full Name,Antwort", "Kunde,messageText"])
+@pytest.mark.parametrize("replies", [("ok", "thanks"), ("", "")])
+def test_names_are_not_taken_for_short_messages(read, header, replies):
+    rows = "\nAnn Lee,{}\nMaria da Silva Costa,{}\nBo Chen,".format(*replies)
+    assert read("a.csv", header + rows) == list(filter(None, replies))
+
+
+@pytest.mark.parametrize("header", ["Kunde,Antwort\n", ""])
+def test_names_and_short_messages_that_no_header_tells_apart_are_refused(read, header):
+    with pytest.raises(ForewordError, match="choose the text with --column"):
+        read("a.csv", header + "Ann Lee,ok\nBo Chen,thanks\nAnn Lee,yes\n")
+
+
+@pytest.mark.parametrize("column", [None, "text"])
+@pytest.mark.parametrize("later", [{"body": "ok"}, {"text": None, "v2": "see you at six"}])
+def test_a_field_that_changes_far_down_is_refused(read, column, later):
+    records = [{"id": 1, "text": "on my way"}] * 3000 + [{"id": 2}, later]
+    with pytest.raises(ForewordError, match=r"line 3002 has its text in '\w+', not 'text'"):
+        read("a.jsonl", "\n".join(map(json.dumps, records)), column, block_bytes=10**6)
+
+
+def test_json_may_be_nested_up_to_a_limit(read):
+    def nested(depth):
+        return f'{{"text": "{"[" * 200}", "x": {"[" * (depth - 1)}{"]" * (depth - 1)}}}'
+
+    assert read("a.jsonl", nested(100), "text") == ["[" * 200]
+    with pytest.raises(ForewordError, match="line 1 is nested more than 100 deep"):
+        read("a.jsonl", nested(101), "text")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Made by a tool\n\\data\\\nngram 1=1\n\n\\1-grams:\n-1 a\n\\end\\\n", "foreword import"),
+        ("dictionary=main:en,locale=en\n word=the,f=222\n", "foreword import"),
+        ("{\\rtf1\\ansi Hello}", "RTF"),
+    ],
+)
+def test_a_text_file_that_holds_no_messages_is_refused(read, text, message):
+    with pytest.raises(ForewordError, match=message):
+        read("a.txt", text)
 
 
 def test_a_short_first_message_is_no_header_if_its_sender_recurs(read):

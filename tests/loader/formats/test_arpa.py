@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from foreword.corpus import blocks
 from foreword.errors import ForewordError
-from foreword_loader import blocks
 from foreword_loader.formats import Ngrams, NgramTables, read_model
 from foreword_loader.formats.arpa import parse_arpa, read_arpa, write_arpa
 

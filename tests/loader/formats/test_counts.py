@@ -70,7 +70,7 @@ def test_parquet_tables_agree(read, table):
         "of the\t5\nof\t7\n",
         "of\tthe\t5\nof\t7\n",
         "of the 5\nof 7\n",
-        "of,the,5,\nof\0,,7,\n",
+        "of,the,5,\nof\0,,7,\nnever,seen,0,\n",
         "      5 of the\n      7 of\n",
         "5\tof\tthe\n7\tof\t\n",
         "Counts for May\n\n,Freq,N-gram\n0,5.0,of the\n,,\n1,7e0,of\n",
