@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 from tabulate import tabulate
 
+from foreword.model.file import ModelFile, write_model
 from foreword.reading import open_bytes, read_lines
 from foreword_simulator.load import drive
 from foreword_simulator.replay import Setup
@@ -60,6 +61,14 @@ class Data:
         return path
 
 
+def twin_of(path):
+    """Another version of the same size."""
+    file, twin = ModelFile(path), WORK / "twin.fwd"
+    WORK.mkdir(parents=True, exist_ok=True)
+    write_model(twin, file.header, file.pages(0, file.page_count - 1))
+    return twin
+
+
 def messages(paths):
     return [line for path in paths for line in read_lines(path) if line.strip()]
 
@@ -109,6 +118,11 @@ def replay_in_process(model, texts, policy=None, processes=None, **habits):
 
 def cpu_seconds(*processes):
     return sum(sum(psutil.Process(process.pid).cpu_times()[:2]) for process in processes)
+
+
+def private_mb(process):
+    """What it has written to: not its libraries' code, which processes share."""
+    return sum(part.anonymous for part in psutil.Process(process.pid).memory_maps()) / 1e6
 
 
 def show(headers, rows, **options):

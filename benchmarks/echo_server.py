@@ -14,6 +14,7 @@ from foreword.v1.predictor_pb2_grpc import (
     PredictorServiceServicer,
     add_PredictorServiceServicer_to_server,
 )
+from foreword_service.process.scheduling import wake_without_preempting
 
 BAR = [pb.Suggestion(text=word, probability=0.1) for word in ("the", "there", "they")]
 
@@ -36,4 +37,5 @@ async def serve(address: str) -> None:
 
 
 if __name__ == "__main__":
+    wake_without_preempting()  # As a worker does.
     uvloop.run(serve(sys.argv[1]))

@@ -2,11 +2,8 @@
 
 import subprocess
 
-import psutil
-
-from benchmarks.common import WORK, apply, messages, show
+from benchmarks.common import apply, messages, private_mb, show, twin_of
 from benchmarks.metronome import play
-from foreword.model.file import ModelFile, write_model
 from foreword_simulator.load import Load
 from foreword_simulator.streams import Percentiles
 from tests.servers import FOREWORD, RedisServer, Server
@@ -15,13 +12,6 @@ MINUTES = 10
 ROUND = Load(typists=300, pace=5, seconds=5)
 RELOADS = 3
 RELOAD = Load(typists=400, pace=5, seconds=20)
-
-
-def twin_of(path):
-    """Another version of the same size."""
-    file, twin = ModelFile(path), WORK / "twin.fwd"
-    write_model(twin, file.header, file.pages(0, file.page_count - 1))
-    return twin
 
 
 def main(data):
@@ -35,13 +25,13 @@ def main(data):
         redis.load(twin_of(data.full_model))
         redis.load(data.full_model)
         with Server("--redis", redis.url) as server:
-            worker, rows = psutil.Process(server.process.pid), []
+            rows = []
             for minute in range(1, MINUTES + 1):
                 rounds = range(int(60 / ROUND.seconds))
                 results = [apply(server.target, fresh(ROUND), ROUND) for _ in rounds]
                 keys, errors = (sum(getattr(r, n) for r in results) for n in ("answers", "errors"))
-                rows.append([minute, keys, errors, worker.memory_info().rss / 1e6])
-            show(["Minute", "Keys", "Errors", "Resident MB"], rows, floatfmt=".0f")
+                rows.append([minute, keys, errors, private_mb(server.process)])
+            show(["Minute", "Keys", "Errors", "Private MB"], rows, floatfmt=".0f")
 
             rows, rollback = [], [*FOREWORD, "models", "rollback", "--redis", redis.url]
             for _ in range(RELOADS):
@@ -50,6 +40,6 @@ def main(data):
                 with subprocess.Popen(command, stdout=subprocess.DEVNULL):
                     tally, _ = play(server.target, fresh(RELOAD), RELOAD)
                 latency, opened = Percentiles.of(tally.latencies_ms), server.events("model ready")
-                memory = worker.memory_info().rss / 1e6
+                memory = private_mb(server.process)
                 rows.append([len(opened) - 1, tally.errors, latency.p99, latency.max, memory])
-            show(["Reload", "Errors", "p99 ms", "Worst ms", "Resident MB"], rows, floatfmt=".0f")
+            show(["Reload", "Errors", "p99 ms", "Worst ms", "Private MB"], rows, floatfmt=".0f")

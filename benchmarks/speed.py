@@ -1,21 +1,31 @@
-"""The service with the full model in Redis, beside an echo server and Presage."""
+"""The service with the full model in Redis, beside an echo server and Presage.
+
+With BASELINE set to another checkout's `foreword` command, that one is measured beside ours:
+
+    BASELINE=../old/.venv/bin/foreword python -m benchmarks.speed DATA [cpu latency reloads trips]
+
+Each serves the full model, or the file that MODEL or BASELINE_MODEL names.
+"""
 
 import itertools
+import os
 import subprocess
 import sys
 import time
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 
-from benchmarks.common import cpu_seconds, messages, show
+from benchmarks.common import Data, cpu_seconds, messages, private_mb, run, show, twin_of
 from benchmarks.metronome import play
 from benchmarks.peers import Presage
 from foreword import AsyncClient, Client
 from foreword_simulator.load import Load, keystrokes
 from foreword_simulator.streams import Percentiles, open_streams, runner, together
-from tests.servers import RedisServer, Server, free_port
+from tests.servers import FOREWORD, RedisServer, Server, eventually, free_port
 
 STREAMS = 64
 ROUNDS = 40
@@ -24,6 +34,27 @@ PACED = ((400, 1), (1000, 1), (1000, 2))
 PACED_SECONDS = 20
 ONE_BY_ONE = 5000
 TURNS = 3
+RELOADS = 3
+
+
+class Service(NamedTuple):
+    name: str
+    command: list
+    model: Path
+    redis: RedisServer
+
+    def run(self, *arguments):
+        run(*self.command, *arguments, "--redis", self.redis.url)
+
+    def start(self, workers=1):
+        flags = ("--redis", self.redis.url, "--redis-timeout-ms", 60, "--workers", workers)
+        return Server(*flags, command=self.command)
+
+    @contextmanager
+    def cold(self, workers=1):
+        """Its address and its processes."""
+        with self.start(workers) as server:
+            yield server.target, [server.process, self.redis.process]
 
 
 @contextmanager
@@ -38,17 +69,6 @@ def echo():
             yield target, [process]
         finally:
             process.kill()
-
-
-@contextmanager
-def cold_service(redis, workers=1):
-    started = time.perf_counter()
-    with Server("--redis", redis.url, "--redis-timeout-ms", 60, "--workers", workers) as server:
-        ready = time.perf_counter() - started
-        yield server.target, [server.process, redis.process]
-        parent = psutil.Process(server.process.pid)
-        memory = max(each.memory_info().rss for each in (parent, *parent.children())) / 1e6
-        print(f"(ready in {ready:.2f} s; a worker ended at {memory:.0f} MB)", file=sys.stderr)
 
 
 async def cpu_per_key(servers, texts):
@@ -79,23 +99,56 @@ async def cpu_per_key(servers, texts):
     return [1e6 * each / len(keys) for each in seconds]
 
 
-def show_cpu(redis, texts):
-    before, keys = cpu_seconds(redis.process), sum(map(len, texts))
-    with echo() as theirs, cold_service(redis) as ours, runner() as loop:
-        costs = loop.run(cpu_per_key([theirs, ours], texts))
-    show(["Echo, CPU µs a key", "Service and Redis", "Ratio"], [[*costs, costs[0] / costs[1]]])
-    redis_us = 1e6 * (cpu_seconds(redis.process) - before) / keys
-    sent = redis.client.info("stats")["total_net_output_bytes"] / keys
-    show(["Of that, Redis's µs", "Bytes from Redis a key"], [[redis_us, sent]])
+def show_cpu(services, texts):
+    def used(redis):
+        return np.array(
+            [cpu_seconds(redis.process) * 1e6, redis.client.info()["total_net_output_bytes"]]
+        )
+
+    keys = sum(map(len, texts))
+    with ExitStack() as stack, runner() as loop:
+        servers = [stack.enter_context(each) for each in (echo(), *(s.cold() for s in services))]
+        before = [used(service.redis) for service in services]
+        floor, *costs = loop.run(cpu_per_key(servers, texts))
+        memory = [private_mb(processes[0]) for _, processes in servers[1:]]
+    rows = [
+        [service.name, cost, costs[-1] / cost, *(used(service.redis) - earlier) / keys, held]
+        for service, cost, earlier, held in zip(services, costs, before, memory, strict=True)
+    ]
+    headers = [
+        "",
+        "CPU µs a key",
+        "Rate beside the last",
+        "Redis's µs",
+        "Bytes from it",
+        "Private MB",
+    ]
+    show(headers, [["Echo", floor, costs[-1] / floor], *rows])
 
 
-def show_latency(redis, texts):
+def show_reloads(services, texts):
+    rows = []
+    for service in services:
+        service.run("load", twin_of(service.model))
+        service.run("load", service.model)
+        started = time.perf_counter()
+        with service.start() as server:
+            rows.append([service.name, time.perf_counter() - started])
+            for reloads in range(RELOADS + 1):
+                if reloads:
+                    service.run("models", "rollback")
+                eventually(lambda n=reloads: len(server.events("model ready")) > n)
+                play(server.target, texts, Load(1000, 5, 3))
+                rows[-1].append(private_mb(server.process))
+        service.run("load", service.model)
+    show(["", "Ready in, s", "Private MB", *(f"Reload {n + 1}" for n in range(RELOADS))], rows)
+
+
+def show_latency(services, texts):
     rows = []
     for typists, workers in PACED:
-        for name, server in (
-            ("Echo", echo()),
-            (f"{workers} of ours", cold_service(redis, workers)),
-        ):
+        servers = [(f"{each.name}, {workers}", each.cold(workers)) for each in services]
+        for name, server in [("Echo", echo()), *servers]:
             with server as (target, (process, *_)):
                 family = [process, *psutil.Process(process.pid).children()]
                 before = cpu_seconds(*family)
@@ -122,7 +175,7 @@ def mean_ms(predict, texts):
     return 1000 * (time.perf_counter() - started) / len(keys)
 
 
-def show_round_trips(redis, texts):
+def show_round_trips(services, texts):
     def blocking(target):
         with Client(target) as client:
             return mean_ms(client.stream().round_trip, texts)
@@ -140,7 +193,7 @@ def show_round_trips(redis, texts):
             return loop.run(one_by_one(target))
 
     def turn(measure):
-        with cold_service(redis) as (ours, _), echo() as (floor, _):
+        with services[0].cold() as (ours, _), echo() as (floor, _):
             return measure(ours), measure(floor), mean_ms(Presage().predict, texts)
 
     rows = []
@@ -150,10 +203,24 @@ def show_round_trips(redis, texts):
     show(["Round trip, ms", "Ours", "Echo's", "Presage in process", "Ratio"], rows)
 
 
-def main(data):
+def main(data, parts=("cpu", "latency", "reloads", "trips")):
     texts = messages([*data.web, *data.mail])
-    with RedisServer() as redis:
-        redis.load(data.full_model)
-        show_cpu(redis, texts)
-        show_latency(redis, texts)
-        show_round_trips(redis, messages(data.mail))
+    model = Path(os.environ.get("MODEL") or data.full_model)
+    checkouts = [("Ours", FOREWORD, model)]
+    if baseline := os.environ.get("BASELINE"):
+        checkouts.append(("Baseline", [baseline], Path(os.environ.get("BASELINE_MODEL", model))))
+    with ExitStack() as stack:
+        services = [Service(*each, stack.enter_context(RedisServer())) for each in checkouts]
+        for service in services:
+            service.run("load", service.model)
+        shows = {"cpu": show_cpu, "latency": show_latency, "reloads": show_reloads}
+        for part in parts:
+            if part == "trips":
+                show_round_trips(services, messages(data.mail))
+            else:
+                shows[part](services, texts)
+
+
+if __name__ == "__main__":
+    folder, *chosen = sys.argv[1:]
+    main(Data(Path(folder)), *filter(None, [chosen]))

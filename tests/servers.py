@@ -224,11 +224,11 @@ class Server(Process):
     unless given `--redis-timeout-ms`.
     """
 
-    def __init__(self, *arguments, env=None):
+    def __init__(self, *arguments, env=None, command=FOREWORD):
         super().__init__()
         defaults = {"FOREWORD_LISTEN": "127.0.0.1:0", "FOREWORD_REDIS_TIMEOUT_MS": "5000"}
         self._launch(
-            [*FOREWORD, "serve", *arguments],
+            [*command, "serve", *arguments],
             lambda: self.events("serving"),
             env=environment(**defaults | (env or {})),
         )

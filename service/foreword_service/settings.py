@@ -14,6 +14,11 @@ class Limits:
     max_streams: int = 5000
     idle_seconds: int = 300
     rate: int = 0  # Requests a second for each caller; 0 is no limit.
+    request_kib: int = 4096
+
+    @property
+    def request_bytes(self) -> int:
+        return 1024 * self.request_kib
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,7 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
 @setting("--jwt-audience", help="The `aud` that a JWT must have.")
 @setting("--allow-anonymous", is_flag=True, help="Serve beyond loopback with no token.")
 @setting("--max-streams", **_count(Limits.max_streams), help="Open streams for each worker.")
+@setting("--max-request-kib", **_count(Limits.request_kib, 64, 4096), help="The largest request.")
 @setting("--idle-seconds", **_count(Limits.idle_seconds), help="End a stream idle for this long.")
 @setting(
     "--rate-limit",
@@ -99,7 +100,9 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
         shorthand=read_shorthand(take("shorthand")),
         correct_typos=not take("no_typos"),
     )
-    limits = Limits(take("max_streams"), take("idle_seconds"), take("rate_limit"))
+    limits = Limits(
+        take("max_streams"), take("idle_seconds"), take("rate_limit"), take("max_request_kib")
+    )
     url, files = _source(take("redis"), take("model_files"))
     serve(Settings(redis=url, model_files=files, policy=policy, limits=limits, **given))
 

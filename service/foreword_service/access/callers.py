@@ -7,21 +7,22 @@ from foreword.errors import OverloadedError
 
 TURN = 16  # The requests that one caller gets before the others have theirs.
 MAX_WAITING_CALLS = 1000
+READS_PER_CALLER = 3
 COST_SHIFT = 10  # A request counts once more for each KiB, and for each bar of look-ahead.
 
 
 class Caller:
     """One connection, or one JWT subject.
 
-    A request takes its cost from `credit`, and only if that leaves a debt awaits `turn`. Credit
-    comes back a turn of the loop later, or as late as a rate limit demands.
+    A request takes its cost from `credit`, and waits if that leaves a debt. Credit comes back a
+    turn of the loop later, or as late as a rate limit demands.
     """
 
-    __slots__ = ("_filled_at", "_rate", "_reserve", "_waiting", "credit", "recent", "streams")
-
     def __init__(self, rate: int) -> None:
+        self.read_slots = asyncio.Semaphore(READS_PER_CALLER)
         self.credit = 0 if rate else TURN
         self.streams = 0
+        self.unread_calls = 0
         self.recent = True
         self._rate = rate
         self._reserve = float(rate)  # A token bucket that holds one second's requests.
@@ -31,19 +32,15 @@ class Caller:
     async def pay(self, cost: int) -> None:
         self.credit -= cost
         if cost and self.credit < 0:
-            await self.turn(cost)
-
-    def turn(self, cost: int) -> asyncio.Future[None]:
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._refill, loop)
-        future = loop.create_future()
-        self._waiting.append((future, min(cost, -self.credit)))
-        return future
+            loop = asyncio.get_running_loop()
+            if not self._waiting:
+                loop.call_soon(self._refill, loop)
+            self._waiting.append((turn := loop.create_future(), min(cost, -self.credit)))
+            await turn
 
     def refuse_excess(self) -> None:
         """A stream is slowed by waiting, but single calls would only pile up."""
-        if len(self._waiting) >= MAX_WAITING_CALLS:
+        if len(self._waiting) + self.unread_calls >= MAX_WAITING_CALLS:
             raise OverloadedError(f"At most {MAX_WAITING_CALLS:,} calls may wait; send fewer.")
         if self._rate and self.credit + self._fill(asyncio.get_running_loop().time()) < 1:
             raise OverloadedError(f"The limit is {self._rate:,} requests a second; slow down.")

@@ -1,11 +1,14 @@
 """What every request passes on every transport: the token check, the limits and the counting."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from time import perf_counter
 
 from google.protobuf.message import Message
 from grpc import StatusCode
 
+from foreword.errors import InvalidRequestError
 from foreword.v1.predictor_pb2 import PredictResponse
 from foreword_service.access.callers import COST_SHIFT, Caller
 from foreword_service.access.tokens import Grant, Tokens
@@ -14,7 +17,11 @@ from foreword_service.settings import Limits
 from foreword_service.statuses import Status, status_of
 from foreword_service.telemetry.metrics import Metrics
 
-MAX_REQUEST_BYTES = 4 * 2**20
+# A request's size is known only once it is read. So few are read at a time, and the transport's
+# flow control leaves the rest with their senders.
+READ_SLOTS = 12
+READ_SECONDS = 10
+UNREAD_BYTES = 16_384  # What may arrive unasked. A larger request keeps its slot until answered.
 
 
 class RefusedError(Exception):
@@ -38,6 +45,7 @@ class Guard:
         self.limits = limits or Limits()
         self.metrics = metrics or Metrics()
         self._callers: dict[str, Caller] = {}
+        self._read_slots = asyncio.Semaphore(READ_SLOTS)
 
     async def call(
         self,
@@ -55,11 +63,15 @@ class Guard:
         try:
             grant = self.tokens.check(authorization)
             caller = self.caller(grant, peer)
-            request = await read()
             caller.refuse_excess()
-            await caller.pay(1 + (request.ByteSize() >> COST_SHIFT))
-            started = perf_counter()
-            reply = await call.handle(request, grant)
+            with ExitStack() as slots:
+                await self._take_slots(caller, slots)
+                request = await _in_time(read)
+                if (size := request.ByteSize()) < UNREAD_BYTES:
+                    slots.close()
+                await caller.pay(1 + (size >> COST_SHIFT))
+                started = perf_counter()
+                reply = await call.handle(request, grant)
         except Exception as error:
             raise RefusedError(self.refusal(method, error)) from None
         if isinstance(reply, PredictResponse):
@@ -87,7 +99,25 @@ class Guard:
         self._callers = {
             name: caller
             for name, caller in self._callers.items()
-            if caller.recent or caller.streams or caller.credit < 0
+            if caller.recent or caller.streams or caller.unread_calls or caller.credit < 0
         }
         for caller in self._callers.values():
             caller.recent = False
+
+    async def _take_slots(self, caller: Caller, taken: ExitStack) -> None:
+        """The caller's own first, so that one caller cannot take all of the worker's."""
+        caller.unread_calls += 1
+        try:
+            for slots in (caller.read_slots, self._read_slots):
+                await slots.acquire()
+                taken.callback(slots.release)
+        finally:
+            caller.unread_calls -= 1
+
+
+async def _in_time(read: Callable[[], Awaitable[Message]]) -> Message:
+    try:
+        async with asyncio.timeout(READ_SECONDS):
+            return await read()
+    except TimeoutError:
+        raise InvalidRequestError(f"The request did not arrive within {READ_SECONDS} s.") from None

@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import grpc
+import uvloop
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from foreword.redis.profiles import ProfileStore
-from foreword_service.access.guard import Guard
+from foreword_service.access.guard import UNREAD_BYTES, Guard
 from foreword_service.access.tls import Tls
 from foreword_service.access.tokens import Tokens
 from foreword_service.answering.answers import Answerer
 from foreword_service.calls import Call, unary_calls
 from foreword_service.models.catalog import Catalog
 from foreword_service.models.redis_catalog import RedisCatalog
-from foreword_service.process.event_loop import Loop, wake_without_preempting
 from foreword_service.process.listeners import Listener, in_use
+from foreword_service.process.scheduling import wake_without_preempting
 from foreword_service.profiles import ProfileChanges, Profiles
 from foreword_service.rpc.servicer import (
     SERVER_OPTIONS,
@@ -58,8 +59,7 @@ class Plan:
 def work(plan: Plan, number: int, on_ready: Callable[[], None], parent: int | None = None) -> None:
     """Serves until a signal says to stop, or the process `parent` is gone."""
     wake_without_preempting()
-    with asyncio.Runner(loop_factory=Loop) as runner:
-        runner.run(_Worker(plan, number, parent).run(on_ready))
+    uvloop.run(_Worker(plan, number, parent).run(on_ready))
 
 
 class _Worker:
@@ -124,7 +124,11 @@ class _Worker:
     async def _serve_grpc(self, answerer: Answerer, calls: list[Call]) -> None:
         plan, listener = self._plan, self._plan.listeners["grpc"]
         shared = plan.settings.workers > 1
-        server = grpc.aio.server(options=[*SERVER_OPTIONS, ("grpc.so_reuseport", int(shared))])
+        options = [
+            ("grpc.so_reuseport", int(shared)),
+            ("grpc.max_receive_message_length", plan.settings.limits.request_bytes),
+        ]
+        server = grpc.aio.server(options=[*SERVER_OPTIONS, *options])
         self._health = Health(self._guard)
         self._health.add_to(server)
         Reflection(self._guard).add_to(server)
@@ -166,7 +170,9 @@ class _Worker:
     async def _serve_app(self, app: Application, listener: Listener) -> None:
         from aiohttp.web import AppRunner, SockSite
 
-        runner = AppRunner(app, access_log=None, shutdown_timeout=GRACE_SECONDS / 2)
+        runner = AppRunner(
+            app, access_log=None, shutdown_timeout=GRACE_SECONDS / 2, read_bufsize=UNREAD_BYTES
+        )
         await runner.setup()
         self._stack.push_async_callback(runner.cleanup)
         tls = self._plan.tls

@@ -13,7 +13,7 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 from foreword.errors import AccessDeniedError, ForewordError, InvalidRequestError
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service.access.callers import COST_SHIFT, Caller
-from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.access.guard import UNREAD_BYTES, Guard, RefusedError
 from foreword_service.access.tokens import Grant
 from foreword_service.answering.answers import Answerer
 from foreword_service.calls import Call
@@ -23,7 +23,9 @@ SERVICE = "foreword.v1.PredictorService"
 
 # docs/operations.md gives the reasons.
 SERVER_OPTIONS = [
-    ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+    # What a call may send before it is read. Left to itself, gRPC raises this to megabytes.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", UNREAD_BYTES),
     ("grpc.keepalive_time_ms", 120_000),
     ("grpc.keepalive_timeout_ms", 20_000),
     ("grpc.http2.ping_timeout_ms", 20_000),  # This is what times out an unanswered ping.
@@ -95,13 +97,11 @@ class PredictorServicer:
         context = stream.context
         while not stream.ending and (data := await context.read()) is not grpc.aio.EOF:
             stream.answering, stream.quiet_seconds = True, 0
-            await caller.pay(1 + (len(data) >> COST_SHIFT))
-            reply = await self._reply_to(data, stream.grant)
-            del data  # An idle stream would hold a long text until its next one.
+            reply, cost = await self._reply_to(data, stream.grant), 1 + (len(data) >> COST_SHIFT)
+            del data  # A waiting stream would hold a long text until its next one.
+            await caller.pay(cost + len(reply.look_ahead))
             await context.write(reply.SerializeToString())
             stream.answering = False
-            if reply.look_ahead:
-                await caller.pay(len(reply.look_ahead))
         if stream.ending:
             _set_status(context, *stream.ending)
 

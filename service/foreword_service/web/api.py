@@ -1,6 +1,5 @@
 """The unary RPCs as JSON over HTTP."""
 
-import asyncio
 from collections.abc import Sequence
 
 from aiohttp import hdrs, web
@@ -10,21 +9,24 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from foreword.errors import InvalidRequestError, OverloadedError
-from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard, RefusedError
+from foreword_service.access.guard import Guard, RefusedError
 from foreword_service.calls import Call
 from foreword_service.statuses import Status
 from foreword_service.web.messages import parse, serialise
 
-BODY_SECONDS = 30
 _PACKET_BYTES = 1200
-_TOO_LARGE = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
+_TOO_LARGE = "A request has at most"
 
 
 def api_routes(calls: Sequence[Call], guard: Guard) -> list[web.RouteDef]:
     def handler(call: Call) -> Handler:
         async def handle(request: web.Request) -> web.Response:
             async def read() -> Message:
-                body = await _body(request) if request.method == "POST" else b"{}"
+                body = (
+                    await _body(request, guard.limits.request_bytes)
+                    if request.method == "POST"
+                    else b"{}"
+                )
                 return parse(call.request_type, body)
 
             authorization = request.headers.get(hdrs.AUTHORIZATION)
@@ -35,7 +37,7 @@ def api_routes(calls: Sequence[Call], guard: Guard) -> list[web.RouteDef]:
                 status = refused.status
                 # gRPC has one code for too many and too large, but only one is worth a retry.
                 return refusal(
-                    status._replace(http=413) if status.message == _TOO_LARGE else status
+                    status._replace(http=413) if status.message.startswith(_TOO_LARGE) else status
                 )
             body = serialise(reply)
             response = web.Response(body=body, content_type="application/json")
@@ -57,16 +59,14 @@ def refusal(status: Status) -> web.Response:
     return response
 
 
-async def _body(request: web.Request) -> bytes:
+async def _body(request: web.Request, most: int) -> bytes:
     """Whatever its Content-Type, as curl sends a form's by default."""
-    if (request.content_length or 0) > MAX_REQUEST_BYTES:
-        raise OverloadedError(_TOO_LARGE)
+    body = bytearray()  # `request.read` would keep it for as long as the connection is idle.
     try:
-        async with asyncio.timeout(BODY_SECONDS):
-            return await request.read()
-    except web.HTTPRequestEntityTooLarge:
-        raise OverloadedError(_TOO_LARGE) from None
-    except TimeoutError:
-        raise InvalidRequestError(f"The body did not arrive within {BODY_SECONDS} s.") from None
+        while max(request.content_length or 0, len(body)) <= most:
+            if not (piece := await request.content.readany()):
+                return bytes(body)
+            body += piece
     except web.RequestPayloadError, HttpProcessingError, OSError:
         raise InvalidRequestError("The body is cut short, or not in its stated encoding.") from None
+    raise OverloadedError(f"{_TOO_LARGE} {most:,} bytes.")

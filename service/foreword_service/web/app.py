@@ -7,7 +7,7 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 from grpc import StatusCode
 
-from foreword_service.access.guard import MAX_REQUEST_BYTES, Guard
+from foreword_service.access.guard import Guard
 from foreword_service.calls import Call
 from foreword_service.statuses import Status
 from foreword_service.web.api import api_routes, refusal
@@ -57,7 +57,7 @@ def create_app(calls: Sequence[Call], guard: Guard, origins: Sequence[str] = ())
             headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = origin
         return response
 
-    app = web.Application(middlewares=[admit], client_max_size=MAX_REQUEST_BYTES)
+    app = web.Application(middlewares=[admit])
     app.add_routes([*routes, *map(_file_route, STATIC.iterdir())])
     return app
 

@@ -6,7 +6,7 @@ from google.protobuf.json_format import ParseDict
 from foreword import Client
 from foreword.errors import ForewordError
 from foreword.v1.predictor_pb2 import PredictResponse
-from foreword_service.access.guard import MAX_REQUEST_BYTES
+from foreword_service.settings import Limits
 from foreword_service.web.origins import parse_origin
 from tests.servers import Server
 from tests.service.web.driving import KEY, PARTNER, call
@@ -64,7 +64,11 @@ BAD_BODIES = {
     "long list": ({"exclude": ["secret"] * 1001}, 400, "at most 1,000"),
     "past a limit": ({"text": "secret", "max_suggestions": 51}, 400, "from 1 to 50"),
     "unknown model": ({"model": "secret"}, 404, "cats, default"),
-    "oversize": ({"text": "secret" * (MAX_REQUEST_BYTES // 5)}, 413, "at most 4,194,304 bytes"),
+    "oversize": (
+        {"text": "secret" * (Limits().request_bytes // 5)},
+        413,
+        "at most 4,194,304 bytes",
+    ),
     "oversize in chunks": ([b"secret" * 100_000] * 8, 413, "at most 4,194,304 bytes"),
 }
 
@@ -84,7 +88,7 @@ def test_the_size_limit_holds_after_decompression(server):
         return call(server, "/v1/suggest", gzip.compress(body), Content_Encoding="gzip").status
 
     assert send(b"{}") == 200
-    assert send(b" " * (2 * MAX_REQUEST_BYTES)) == 413
+    assert send(b" " * (2 * Limits().request_bytes)) == 413
 
 
 def test_a_wrong_path_or_method_gets_the_list_of_calls(server):
