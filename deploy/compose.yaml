@@ -17,7 +17,7 @@ x-redis-url: &redis-url
 services:
   redis:
     <<: *confined
-    image: redis:7.4-alpine
+    image: redis:8.8-alpine
     user: redis
     command: [redis-server, /etc/redis.conf, --requirepass, "${REDIS_PASSWORD}"]
     environment:
@@ -43,6 +43,7 @@ services:
     <<: *foreword
     environment:
       <<: *redis-url
+      FOREWORD_MAX_REQUEST_KIB: 256
       FOREWORD_TOKEN: ${FOREWORD_TOKEN:?set it in deploy/.env}
     networks: [store, front]
     deploy:

@@ -10,10 +10,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
+import redis
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 FOREWORD = [sys.executable, "-m", "foreword_cli"]
 HOST = "127.0.0.1"
@@ -91,7 +96,28 @@ def _is_open(port: int) -> bool:
         return probe.connect_ex((HOST, port)) == 0
 
 
-def _start_redis(stack: Stack) -> str | None:
+def _answers(path: Path) -> bool:
+    """Not while it is still reading its files."""
+    client = redis.Redis(unix_socket_path=str(path), retry=Retry(NoBackoff(), 0))
+    with client, suppress(redis.RedisError):
+        return bool(client.ping())
+    return False
+
+
+def _lasting_folder(stack: Stack) -> Path | None:
+    """Where profiles stay between runs, unless another run is using it."""
+    folder = user_data_path("foreword") / "redis"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        stack.enter_context(FileLock(folder / "lock", blocking=False))
+    except Timeout:
+        click.echo(f"Another run is using {folder}, so this one will not keep its profiles.")
+        return None
+    click.echo(f"Profiles and Redis's log are kept in {folder}")
+    return folder
+
+
+def _start_redis(stack: Stack, keeps_profiles: bool) -> str | None:
     """The URL of a Redis that holds the starter model, if the machine has one to start."""
     program = shutil.which("redis-server") or shutil.which("valkey-server")
     if not program:
@@ -99,10 +125,14 @@ def _start_redis(stack: Stack) -> str | None:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="foreword-")))
     # A socket in a private folder needs no port, and no other user can reach it.
     path = folder / "redis"
-    options = ["--port", "0", "--unixsocket", str(path), "--save", "", "--dir", str(folder)]
-    stack.start("Redis", [program, *options, "--logfile", "log"], path.exists)
+    options = ["--port", "0", "--unixsocket", str(path), "--save", "", "--logfile", "log"]
+    if keeps_profiles and (lasting := _lasting_folder(stack)):
+        options += ["--dir", str(lasting), "--appendonly", "yes"]
+    else:
+        options += ["--dir", str(folder)]
+    stack.start("Redis", [program, *options], lambda: _answers(path))
     url = f"unix://{path}"
-    stack.run([*FOREWORD, "load", "--redis", url])
+    stack.run([*FOREWORD, "load", "--redis", url, "--force", "--no-rollback"])
     return url
 
 
@@ -111,18 +141,18 @@ def _start_redis(stack: Stack) -> str | None:
 @click.argument("serve_flags", nargs=-1, type=click.UNPROCESSED)
 def main(client: str | None, serve_flags: tuple[str, ...]) -> None:
     with Stack() as stack:
-        redis = _start_redis(stack)
+        url = _start_redis(stack, keeps_profiles=not client)
         port = _free_port(GRPC_PORT)
         target, web = f"{HOST}:{port}", f"{HOST}:{_free_port(WEB_PORT)}"
         serve = [*FOREWORD, "serve", "--listen", target, "--web", web, "--log-level", "warning"]
-        source = ["--redis", redis] if redis else []
+        source = ["--redis", url] if url else []
         stack.start("The server", [*serve, *source, *serve_flags], lambda: _is_open(port))
         if client:
             stack.run([*shlex.split(client), target])
             return
         click.echo("\nTyping some sample sentences:\n")
         stack.run([*FOREWORD, "simulate", "--target", target])
-        click.echo(f"\nForeword is serving from {redis or 'the embedded store'}. Ctrl-C stops it.")
+        click.echo(f"\nForeword is serving from {url or 'the embedded store'}. Ctrl-C stops it.")
         click.echo(f"  Type in a browser:  http://{web}")
         click.echo(f'  Or in a terminal:   .venv/bin/foreword predict "How are " --target {target}')
         stack.wait(lambda: False)

@@ -78,7 +78,7 @@ def test_the_stack_serves_and_leaves_no_process_behind(ending, has_redis, tmp_pa
         program = Path(shutil.which("redis-server") or shutil.which("valkey-server"))
         (tmp_path / program.name).symlink_to(program)
     command = [sys.executable, ROOT / "scripts/stack.py"]
-    with Program(command, "--target", PATH=str(tmp_path)) as stack:
+    with Program(command, "--target", PATH=str(tmp_path), XDG_DATA_HOME=str(tmp_path)) as stack:
         assert ("embedded" not in stack.output) == has_redis
         with Client(re.search(r"--target (\S+)", stack.output)[1]) as client:
             assert client.suggest("How are ").suggestions[0].text == "you"
@@ -94,10 +94,27 @@ def test_the_stack_serves_and_leaves_no_process_behind(ending, has_redis, tmp_pa
 
 
 @pytest.mark.full
-def test_the_stack_stops_when_its_terminal_closes_without_a_signal():
+def test_the_stack_keeps_profiles_between_runs(tmp_path):
+    command, key = [sys.executable, ROOT / "scripts/stack.py"], "0123456789abcdef" * 2
+    for run in (1, 2):
+        with Program(command, "--target", XDG_DATA_HOME=str(tmp_path)) as stack:
+            with Client(re.search(r"--target (\S+)", stack.output)[1]) as client:
+                client.learn(key, "hello")
+                assert client.export_profile(key)[0].uses == run
+            stack.process.terminate()
+            assert stack.process.wait(30) == 0
+
+
+@pytest.mark.full
+def test_the_stack_stops_when_its_terminal_closes_without_a_signal(tmp_path):
     screen, terminal = os.openpty()
     command = [sys.executable, ROOT / "scripts/stack.py"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as stack:
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=environment(XDG_DATA_HOME=str(tmp_path)),
+    ) as stack:
         try:
             assert any(b"--target" in line for line in stack.stdout)
             os.close(screen)

@@ -19,7 +19,18 @@ _STOP_SECONDS = 10
 # Settings meant for a real server or its clients: another source, more ports, or credentials.
 _NOT_INHERITED = tuple(
     f"FOREWORD_{name}"
-    for name in ("REDIS", "ONLY", "MODEL", "LISTEN", "WEB", "METRICS", "TOKEN", "JWT", "TLS")
+    for name in (
+        "REDIS",
+        "ONLY",
+        "MODEL",
+        "LANGUAGE",
+        "LISTEN",
+        "WEB",
+        "METRICS",
+        "TOKEN",
+        "JWT",
+        "TLS",
+    )
 )
 
 

@@ -18,7 +18,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: redis:7.4-alpine
+          image: redis:8.8-alpine
           command: [redis-server, /etc/redis/redis.conf, --requirepass, $(REDISCLI_AUTH)]
           workingDir: /data
           env:

@@ -35,6 +35,7 @@ spec:
               valueFrom:
                 secretKeyRef: {name: foreword, key: token}
             - {name: FOREWORD_REDIS, value: "redis://:$(REDIS_PASSWORD)@foreword-redis:6379"}
+            - {name: FOREWORD_MAX_REQUEST_KIB, value: "256"}
             - {name: FOREWORD_TLS_CERT, value: /tls/tls.crt}
             - {name: FOREWORD_TLS_KEY, value: /tls/tls.key}
           ports:
@@ -80,7 +81,9 @@ metadata:
 spec:
   selector: {app: foreword}
   ports:
-    - {name: grpc-tls, port: 50051, targetPort: grpc, appProtocol: https}
+    # No standard appProtocol means HTTP/2 over TLS: `https` lets a gateway speak HTTP/1.1, and
+    # `grpc` or `kubernetes.io/h2c` means no TLS. Istio reads the name's first word.
+    - {name: tls-grpc, port: 50051, targetPort: grpc}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

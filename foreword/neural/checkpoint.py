@@ -18,7 +18,7 @@ TOKENIZER = "tokenizer.json"
 WEIGHTS = "model*.safetensors"
 MODEL_TYPES = ("llama", "mistral", "qwen2")
 # An ONNX file holds 2 GiB, and a CPU could not run a larger model between keystrokes.
-MAX_PARAMETERS = 1_800_000_000
+MAX_CONVERTED_BYTES = 2_000_000_000
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,18 @@ class Config:
         sizes = config.layers, config.hidden, config.intermediate, config.kv_heads, config.head_size
         if min(sizes) < 1 or config.heads % config.kv_heads:
             raise ForewordError(f"{CONFIG} is malformed: its sizes are impossible")
-        if config.parameters > MAX_PARAMETERS:
-            raise ForewordError(f"it has more than {MAX_PARAMETERS:,} parameters")
+        if config.converted_bytes > MAX_CONVERTED_BYTES:
+            raise ForewordError(
+                f"it has too many parameters: converted, they take {config.converted_bytes / 1e9:,.1f} "
+                f"GB, and the limit is {MAX_CONVERTED_BYTES / 1e9:.0f}"
+            )
         return config
 
     @property
-    def parameters(self) -> int:
+    def converted_bytes(self) -> int:
+        """A byte a weight. Even if tied, the embeddings are kept as well, at two bytes each."""
         layer = 2 * (self.heads + self.kv_heads) * self.head_size + 3 * self.intermediate
-        return self.hidden * (self.layers * layer + self.vocabulary)
+        return self.hidden * (self.layers * layer + 3 * self.vocabulary)
 
 
 def _rope(fields: dict[str, Any]) -> dict[str, Any]:

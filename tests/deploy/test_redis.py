@@ -1,8 +1,9 @@
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from foreword import Client, ForewordError
-from tests.servers import eventually
+from tests.servers import eventually, load, run_foreword
 
 CONFIG = Path(__file__).parents[2] / "deploy/redis.conf"
 KEY = "5e0c91d7a3b84f26c1d09e7f3a6b2c48"
@@ -35,3 +36,25 @@ def test_redis_never_evicts_and_syncs_each_write(start_redis):
     assert settings["maxmemory-policy"] == "noeviction"
     assert int(settings["maxmemory"]) > 0
     assert settings["appendfsync"] == "always"
+
+
+def test_an_acl_made_from_the_documented_commands_is_enough(
+    redis_cluster, start_server, small_model, build_model
+):
+    manual = (CONFIG.parents[1] / "docs/redis.md").read_text()
+    table = manual.partition("## Commands used")[2].partition("|---|")[2]
+    rules = [f"+{name.replace(' ', '|')}" for name in re.findall(r"`([A-Z ]+)`", table)]
+    for node in redis_cluster.nodes:
+        node.client.execute_command("ACL SETUSER", "ann", "on", ">p", "~foreword:*", *rules)
+    url = redis_cluster.url.replace("//", "//ann:p@")
+    load(url, build_model(["Quite another text."] * 3))
+    load(url, small_model)
+    with Client(start_server("--redis", url).target) as client:
+        client.learn(KEY, "Thank you for the zorblat.")
+        client.forget(KEY, "zorblat")
+        for _ in range(2):
+            assert not client.suggest("How are ", profile_key=KEY).degraded
+            assert client.export_profile(KEY)
+    for command in ("profiles count", "profiles purge --all --yes", "models drop default"):
+        run_foreword(*command.split(), "--redis", url)
+    assert [node.client.acl_log() for node in redis_cluster.nodes] == [[]] * 3

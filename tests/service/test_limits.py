@@ -6,8 +6,8 @@ import grpc
 import pytest
 
 from foreword.v1.predictor_pb2 import PredictRequest, PredictResponse
-from foreword_service.access.callers import MAX_WAITING_CALLS, TURN
-from foreword_service.access.guard import Guard, RefusedError
+from foreword_service.access.callers import MAX_WAITING_CALLS, READS_PER_CALLER, TURN
+from foreword_service.access.guard import READ_SLOTS, Guard, RefusedError
 from foreword_service.access.tokens import Grant
 from foreword_service.calls import Call
 from foreword_service.settings import Limits
@@ -47,6 +47,25 @@ async def test_a_large_request_waits_for_more_turns():
         await asyncio.create_task(suggest(guard, "small", served))
     await large
     assert served[-1] == "large"
+
+
+@pytest.mark.parametrize(("callers", "most"), [(1, READS_PER_CALLER), (100, READ_SLOTS)])
+async def test_only_a_few_large_requests_are_held_at_once(callers, most):
+    guard, held = Guard(), [0]
+
+    async def read():
+        held.append(held[-1] + 1)
+        await asyncio.sleep(0)
+        return PredictRequest(text="x" * 100_000)
+
+    async def handle(*_):
+        await asyncio.sleep(0)
+        held.append(held[-1] - 1)
+        return PredictResponse()
+
+    call = Call("Suggest", "", PredictRequest, handle)
+    await asyncio.gather(*(guard.call(call, None, str(n % callers), read) for n in range(100)))
+    assert (len(held), max(held)) == (201, most)
 
 
 async def test_past_the_rate_limit_single_calls_are_refused_for_that_caller_only():

@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @redis_setting
 @setting("--name", default="default", help="What requests call this model.")
+@click.option("--language", metavar="CODE", help="With no FILE, load this language's starter.")
 @setting("--no-rollback", is_flag=True, help="Do not keep the version that this one replaces.")
 @click.option("--force", is_flag=True, help="Replace a model of another language.")
-def command(file: Path | None, url: str, name: str, no_rollback: bool, force: bool) -> None:
+def command(
+    file: Path | None, url: str, name: str, language: str | None, no_rollback: bool, force: bool
+) -> None:
     """Publish a model file to Redis; with no FILE, the starter model.
 
     Running servers move to it within seconds.
@@ -29,6 +32,8 @@ def command(file: Path | None, url: str, name: str, no_rollback: bool, force: bo
     from foreword_loader.publishing import publish
     from foreword_loader.publishing_versions import Versions
 
+    if file and language:
+        raise click.UsageError("Give FILE or --language, not both: a model knows its language.")
     check_name(name)
     address = Address.parse(url)
     model = ModelFile(file) if file else None
@@ -36,7 +41,7 @@ def command(file: Path | None, url: str, name: str, no_rollback: bool, force: bo
         if model is None:
             from foreword_loader.starter import starter_model
 
-            model = ModelFile(starter_model())
+            model = ModelFile(starter_model(language or "en"))
         if table := _beside_the_live_one(Versions(client, name), model):
             click.echo(table)
         edition, loaded, warning = publish(client, model, name, not no_rollback, force)

@@ -34,6 +34,13 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
     multiple=True,
     help="Serve this file, with no Redis. Repeatable.",
 )
+@setting(
+    "--language",
+    "languages",
+    metavar="CODE",
+    multiple=True,
+    help="Serve this language's starter, by its code; the first is the default. Repeatable.",
+)
 @setting("--listen", **ADDRESS, default=Settings.listen, help="gRPC. Port 0 takes a free one.")
 @setting("--web", **ADDRESS, help="Serve the keyboard page and JSON over HTTP here.")
 @setting(
@@ -103,23 +110,27 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
     limits = Limits(
         take("max_streams"), take("idle_seconds"), take("rate_limit"), take("max_request_kib")
     )
-    url, files = _source(take("redis"), take("model_files"))
+    url, files = _source(take("redis"), take("model_files"), take("languages"))
     serve(Settings(redis=url, model_files=files, policy=policy, limits=limits, **given))
 
 
-def _source(url: str | None, entries: tuple[str, ...]) -> tuple[str | None, dict[str, Path]]:
-    if url and entries:  # A flag outranks a variable.
-        origin = click.get_current_context().get_parameter_source
-        if origin("redis") == origin("model_files"):
-            raise click.UsageError("Give --redis or --model-file, not both.")
-        if origin("redis") is ParameterSource.ENVIRONMENT:
-            url = None
-    if url:
+def _source(
+    url: str | None, entries: tuple[str, ...], languages: tuple[str, ...]
+) -> tuple[str | None, dict[str, Path]]:
+    origin = click.get_current_context().get_parameter_source
+    sources = {"redis": url, "model_files": entries, "languages": languages}
+    given = [name for name, value in sources.items() if value]
+    # A flag outranks a variable.
+    chosen = [name for name in given if origin(name) is ParameterSource.COMMANDLINE] or given
+    if len(chosen) > 1:
+        raise click.UsageError("Give --redis, --model-file or --language, not two.")
+    if chosen == ["redis"]:
         return url, {}
-    if not entries:
+    if chosen != ["model_files"]:
         from foreword_loader.starter import starter_model
 
-        return None, {"default": starter_model()}
+        starters = {code: starter_model(code) for code in languages}
+        return None, {"default": starter_model(*languages[:1])} | starters
     return None, _named_files(entries)
 
 

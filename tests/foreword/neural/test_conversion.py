@@ -74,6 +74,7 @@ def test_a_conversion_cut_short_is_started_afresh(checkpoint, cache):
         ({"mlp_bias": True}, "mlp_bias"),
         ({"num_hidden_layers": 3}, "lack model.layers.2"),
         ({"num_hidden_layers": 10**6}, "parameters"),
+        ({"hidden_size": 2048, "vocab_size": 400_000}, "take 2.5 GB"),
         ({"num_hidden_layers": 0}, "config.json is malformed"),
         ({"intermediate_size": 128}, "has shape"),
         ({"hidden_size": None}, "config.json is malformed"),
