@@ -63,10 +63,8 @@ class Config:
         if min(sizes) < 1 or config.heads % config.kv_heads:
             raise ForewordError(f"{CONFIG} is malformed: its sizes are impossible")
         if config.converted_bytes > MAX_CONVERTED_BYTES:
-            raise ForewordError(
-                f"it has too many parameters: converted, they take {config.converted_bytes / 1e9:,.1f} "
-                f"GB, and the limit is {MAX_CONVERTED_BYTES / 1e9:.0f}"
-            )
+            size, most = config.converted_bytes / 1e9, MAX_CONVERTED_BYTES / 1e9
+            raise ForewordError(f"its parameters would take {size:,.1f} GB; the limit is {most:g}")
         return config
 
     @property

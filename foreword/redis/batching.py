@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from foreword.errors import UnavailableError
-from foreword.redis.connection import FAILURES, AsyncClient, Command, pipeline_of
+from foreword.redis.connection import AsyncClient, Command, pipeline_of
 
 _TICKS = 4
 _RETRY_SECONDS = 0.2
@@ -50,7 +50,7 @@ class Batcher:
             try:
                 await self._send()
                 self.up = True
-            except FAILURES:
+            except Exception:  # Whatever the cause, this task must go on.
                 self._fail()
                 await asyncio.sleep(_RETRY_SECONDS)
                 self._wanted.set()

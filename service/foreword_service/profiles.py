@@ -154,7 +154,8 @@ class Profiles:
         is_current = cached and cached.change == change
         if not (cached and is_current and cached.stamp == await read_stamp(self._batcher, key)):
             stamp, sentences = await read_profile(self._batcher, key)
-            cached = self._cache[key.name] = _Cached(Profile(sentences), stamp, change)
+            profile = await asyncio.to_thread(Profile, sentences)  # A full one takes 0.1 s.
+            cached = self._cache[key.name] = _Cached(profile, stamp, change)
         cached.checked_at = asked_at
         return cached
 

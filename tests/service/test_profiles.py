@@ -9,7 +9,7 @@ from foreword.errors import InvalidRequestError, OverloadedError, UnsupportedErr
 from foreword.redis.profiles import MOST_SENTENCES
 from foreword.redis.register import EXPIRIES
 from tests.corpora import WORDS
-from tests.servers import RedisServer, Server, eventually
+from tests.servers import RedisServer, Server, eventually, run_foreword
 
 
 @pytest.fixture(scope="module")
@@ -149,6 +149,13 @@ def test_profiles_work_on_a_cluster(redis_cluster, start_server, small_model, ke
         assert "Zorb" not in uses(client, key)
         client.forget(key)
         assert uses(client, key) == {}
+        for node in redis_cluster.nodes:
+            node.client.config_set("maxmemory-policy", "allkeys-lfu")
+            node.client.config_set("maxmemory", 1_000_000_000)
+        with pytest.raises(UnsupportedError, match="allkeys-lfu"):
+            client.learn(key, "hello")
+    loaded = run_foreword("load", small_model, "--name", "other", "--redis", redis_cluster.url)
+    assert "may evict" in loaded.stderr
 
 
 def test_without_redis_learn_says_what_it_needs(start_server, small_model, key):

@@ -12,7 +12,7 @@ import jwt
 import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa, x25519
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
@@ -150,11 +150,13 @@ def wrappings(public):
     pem = public.public_bytes(forms[0].PEM, forms[1].SubjectPublicKeyInfo)
     ssh = public.public_bytes(forms[0].OpenSSH, forms[1].OpenSSH)
     jwk = jwt.algorithms.ECAlgorithm.to_jwk(public).encode()
+    unusable = x25519.X25519PrivateKey.generate().public_key()
     bare = base64.b64encode(der)
     usable = [der, pem, ssh, jwk, bare, b'{"keys": [%s]}' % jwk, b'"%s"' % bare, der.hex().encode()]
     usable += [base64.b64encode(each) for each in (pem, jwk, ssh)]
     return [*usable, base64.urlsafe_b64encode(der).strip(b"="), pem.decode().encode("utf-16")], [
         ssh.split()[1],
+        base64.b64encode(unusable.public_bytes(forms[0].DER, forms[1].SubjectPublicKeyInfo)),
         pem.replace(b"\n", b"\\n"),
         b"key=" + bare,
         b"[%s]" % jwk,

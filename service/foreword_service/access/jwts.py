@@ -15,7 +15,6 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 
 from foreword.errors import AccessDeniedError, ForewordError
-from foreword.reading import read_lines
 
 CLOCK_SKEW_SECONDS = 60  # How far ahead of ours an issuer's clock may be.
 
@@ -67,13 +66,15 @@ def verified_claims(
 def read_keys(path: Path) -> list[jwt.Key]:
     """A file's public keys or its secret, once for each algorithm that suits."""
     content = path.read_bytes()
-    if not (keys := _public_keys(content)):
-        text = "\n".join(read_lines(path)).strip().encode()
-        forms = list(_unwrapped(text))
-        keys = [key for form in forms for key in _public_keys(form)]
-        is_one_line = len(text) >= _SECRET_BYTES and b"\n" not in text
-        if not keys and is_one_line and not any(map(_KEY_SIGNS.search, forms)):
-            keys = _bind(text, _FOR_SECRETS)
+    text = b""
+    with suppress(UnicodeError):  # JSON's rule reads the byte-order marks that editors write.
+        text = content.decode(json.detect_encoding(content)).strip().encode()
+    forms = dict.fromkeys([content, *_unwrapped(text)])
+    public = [key for form in forms for key in _public_keys(form)]
+    keys = [key for each in public for key in _bind(each, _FOR_PUBLIC_KEYS)]
+    is_one_line = len(text) >= _SECRET_BYTES and b"\n" not in text
+    if is_one_line and not (public or any(map(_KEY_SIGNS.search, forms))):
+        keys = _bind(text, _FOR_SECRETS)
     if not keys:
         raise ForewordError(
             f"{path} holds neither a public key (RSA, EC or Ed25519, as PEM, DER, JWK or OpenSSH) "
@@ -97,7 +98,7 @@ def _unwrapped(text: bytes, depth: int = 2) -> Iterator[bytes]:
         yield from _unwrapped(each, depth - 1)
 
 
-def _public_keys(data: bytes) -> list[jwt.Key]:
+def _public_keys(data: bytes) -> list[Any]:
     found = []
     for load in _PUBLIC_KEY_LOADERS:
         with suppress(*_NOT_A_KEY):
@@ -106,7 +107,7 @@ def _public_keys(data: bytes) -> list[jwt.Key]:
         fields = json.loads(data)
         key_set = jwt.PyJWKSet(fields.get("keys", [fields]))
         found += [each.key for each in key_set.keys if each.key_type != "oct"]
-    return [key for each in found for key in _bind(each, _FOR_PUBLIC_KEYS)]
+    return found
 
 
 def _bind(material: Any, algorithms: Sequence[str]) -> list[jwt.Key]:

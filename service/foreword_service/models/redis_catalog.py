@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from redis.asyncio import Redis, SentinelConnectionPool
-from redis.exceptions import NoPermissionError, ReadOnlyError
+from redis.exceptions import NoPermissionError, ResponseError
 
 from foreword.errors import DamagedModelError, ForewordError, UnavailableError
 from foreword.ranking.types import Policy
@@ -114,7 +114,7 @@ class RedisCatalog(Catalog):
             with suppress(NoPermissionError):
                 await self.client.hdel(RECORDS, "")  # No model has that name.
             self._read_only = False
-        except ReadOnlyError:
+        except ResponseError:
             self._read_only = True
             if pool:
                 await pool.disconnect(inuse_connections=False)
@@ -163,7 +163,7 @@ class RedisCatalog(Catalog):
         if self._unreachable or not self.batcher.up:
             troubles.add(self._unreachable or "Redis is not answering in time.")
         if self._read_only:
-            troubles.add("Redis is a read-only replica, so profiles cannot change.")
+            troubles.add("Redis refuses writes, as a replica does, so profiles cannot change.")
         for name, store in self._stores.items():
             if store.lost_pages:
                 troubles.add(f"Part of the model {name} has left Redis; load it again.")

@@ -1,5 +1,6 @@
 """The unary RPCs as JSON over HTTP."""
 
+import asyncio
 from collections.abc import Sequence
 
 from aiohttp import hdrs, web
@@ -9,12 +10,14 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from foreword.errors import InvalidRequestError, OverloadedError
+from foreword.v1.predictor_pb2 import ExportProfileResponse
 from foreword_service.access.guard import Guard, RefusedError
 from foreword_service.calls import Call
 from foreword_service.statuses import Status
 from foreword_service.web.messages import parse, serialise
 
 _PACKET_BYTES = 1200
+_LONG_BYTES = 65_536  # Past this, a body is compressed in a thread.
 _TOO_LARGE = "A request has at most"
 
 
@@ -39,8 +42,11 @@ def api_routes(calls: Sequence[Call], guard: Guard) -> list[web.RouteDef]:
                 return refusal(
                     status._replace(http=413) if status.message.startswith(_TOO_LARGE) else status
                 )
-            body = serialise(reply)
-            response = web.Response(body=body, content_type="application/json")
+            is_long = isinstance(reply, ExportProfileResponse)
+            body = await asyncio.to_thread(serialise, reply) if is_long else serialise(reply)
+            response = web.Response(
+                body=body, content_type="application/json", zlib_executor_size=_LONG_BYTES
+            )
             if len(body) > _PACKET_BYTES:  # Look-ahead repeats each field's name many times.
                 response.enable_compression()
             return response
