@@ -72,7 +72,7 @@ def build(
     with workspace.scratch() as scratch:
         corpus = tokenise(texts, get_tokeniser(language), workspace, scratch)
         sources = log.sources(corpus, workspace)
-        if sources.count and not log.named and any(file.source_column for file in files):
+        if sources.count and not log.named and any(file.columns.source for file in files):
             raise ForewordError("--source-column needs a table, and this corpus is plain text.")
         require_sources(sources, settings.min_sources, base is not None)
         is_small = corpus.pieces["count"].sum() < _SMALL_CORPUS
