@@ -43,7 +43,16 @@ class Language:
     numbers: Sequence[str] = ()
     dictionary: str = ""
     informal: Sequence[str] = ()
-    names: Sequence[str] = ()
+    starter_words: int = 70_000
+    sound_alike: Sequence[str] = ()
+    misspellings: Sequence[str] = ()
+    cased_phrases: Mapping[str, str] = field(default_factory=dict)
+    compounds: bool = False
+    spellings: Sequence[str] = ()
+    nouns_have_capitals: bool = False
+    before_nouns: Sequence[str] = ()
+    before_verbs: Sequence[str] = ()
+    names_take_apostrophes: bool = False
     variants: Mapping[str, str] = field(default_factory=dict)
     secret_cues: Sequence[str] = ()
     shorthand: Mapping[str, str] = field(default_factory=dict)

@@ -10,17 +10,23 @@ from foreword_cli.connection import connection_options
 @click.argument("text")
 @connection_options(without_target="predict in this process")
 @click.option("--model-file", show_default="the starter model", help="With no --target.")
+@click.option("--language", metavar="CODE", help="With no model named, this language's starter.")
 @click.option("-n", "--max-suggestions", type=click.IntRange(1, 50), default=3)
 @click.option("--json", "as_json", is_flag=True, help="Print the whole reply as JSON.")
 def command(
     text: str,
     connection: dict[str, Any],
     model_file: str | None,
+    language: str | None,
     max_suggestions: int,
     as_json: bool,
 ) -> None:
     """Suggest words for TEXT. End it with a space to get the next word."""
     text = text.encode(errors="replace").decode()  # A shell can pass bytes that are not text.
+    if language and (model_file or "target" in connection):
+        raise click.UsageError(
+            "--language chooses a starter, so leave out --model-file and --target."
+        )
     if "target" in connection:
         if model_file:
             raise click.UsageError("Give --target or --model-file, not both.")
@@ -37,7 +43,7 @@ def command(
         from foreword_loader.starter import starter_model
         from foreword_service.answering.replies import fill
 
-        predictor = Predictor.open(model_file or starter_model())
+        predictor = Predictor.open(model_file or starter_model(language or "en"))
         reply = PredictResponse(model_version=predictor.file.version)
         fill(reply, predictor.bar(text, Options(max_suggestions)))
 
