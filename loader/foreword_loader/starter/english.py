@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
+from foreword_loader.arrays import Floats
 from foreword_loader.formats.ngrams import Ngrams, NgramTables
 from foreword_loader.starter.capitals import (
     ALWAYS,
@@ -19,6 +21,7 @@ from foreword_loader.starter.capitals import (
 from foreword_loader.starter.lexicon import Lexicon
 
 _TODAYS_SHARE = 0.7  # Of a word's probability with no context.
+_IN_CONTEXT = 0.6  # The power to which the change in that applies after other words.
 _ELSEWHERE = ("de", "es", "fr")
 _NAME_ELSEWHERE = 0.2  # A name is at least this common in each of those, beside English.
 _KNOWN_ELSEWHERE = 0.02  # And a misspelling is less.
@@ -32,7 +35,7 @@ _SYLLABLE = re.compile("(?:[^aeiou]|[cstw]h)[aeiouy].?").fullmatch
 
 
 def updated_trigrams(tables: NgramTables, frequencies: dict[str, float]) -> NgramTables:
-    """Mixes the frequencies into the unigrams, which adds the words that the model lacks."""
+    """Mixes the frequencies into the model, which adds the words that the model lacks."""
     unigrams, bigrams, *longer = tables.orders
     assert unigrams.backoff is not None
     words = list(dict.fromkeys([*tables.words, *frequencies]))
@@ -49,7 +52,18 @@ def updated_trigrams(tables: NgramTables, frequencies: dict[str, float]) -> Ngra
     backoff += np.log10(before.clip(1e-6) / after.clip(1e-6))
     ids = np.arange(len(words), dtype=np.int32)[:, None]
     mixed = Ngrams(ids, np.log10(new).astype(np.float32), backoff.astype(np.float32))
-    return NgramTables(words, [mixed, bigrams, *longer])
+    lift = np.divide(new, old, np.ones_like(old), where=old > 0).clip(0.1, 10) ** _IN_CONTEXT
+    return NgramTables(words, [mixed, *(_lifted(ngrams, lift) for ngrams in (bigrams, *longer))])
+
+
+def _lifted(ngrams: Ngrams, lift: Floats) -> Ngrams:
+    """Shares out each context's probability again, with more for words that are now commoner."""
+    keys = np.ravel_multi_index(tuple(ngrams.ids[:, :-1].T), [len(lift)] * (ngrams.ids.shape[1] - 1))
+    _, context = np.unique(keys, return_inverse=True)
+    old = 10.0 ** ngrams.value.astype(float)
+    new = old * lift.take(ngrams.ids[:, -1])
+    new *= (np.bincount(context, old) / np.bincount(context, new)).take(context)
+    return replace(ngrams, value=np.log10(new).astype(np.float32))
 
 
 class EnglishCapitals(Capitals):
