@@ -58,7 +58,9 @@ def updated_trigrams(tables: NgramTables, frequencies: dict[str, float]) -> Ngra
 
 def _lifted(ngrams: Ngrams, lift: Floats) -> Ngrams:
     """Shares out each context's probability again, with more for words that are now commoner."""
-    keys = np.ravel_multi_index(tuple(ngrams.ids[:, :-1].T), [len(lift)] * (ngrams.ids.shape[1] - 1))
+    keys = np.ravel_multi_index(
+        tuple(ngrams.ids[:, :-1].T), [len(lift)] * (ngrams.ids.shape[1] - 1)
+    )
     _, context = np.unique(keys, return_inverse=True)
     old = 10.0 ** ngrams.value.astype(float)
     new = old * lift.take(ngrams.ids[:, -1])
