@@ -88,6 +88,16 @@ model_options = _together(
     click.option("--vocabulary", type=EXISTING_FILE, help="Suggest only the words in this file."),
 )
 
+memory_options = _together(
+    click.option("--memory", type=size, default="4GB", help="The most to use; at least 1GB."),
+    click.option(
+        "--scratch",
+        type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
+        show_default="beside --out",
+        help="A folder with room for six times the text.",
+    ),
+)
+
 corpus_options = _together(
     click.option("--member", multiple=True, metavar="GLOB", help="Choose in archives and folders."),
     click.option("--column", help="The text column of a CSV, JSON Lines or Parquet file."),
@@ -98,21 +108,15 @@ corpus_options = _together(
         help="The share of lines.",
     ),
     click.option("--seed", default=0, help="For choosing lines at random."),
-    click.option("--memory", type=size, default="4GB", help="The most to use; at least 1GB."),
-    click.option(
-        "--scratch",
-        type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
-        show_default="beside --out",
-        help="A folder with room for six times the text.",
-    ),
+    memory_options,
 )
 
 
 def settings_from(vocabulary: Path | None, **options: Any) -> Settings:
-    from foreword.reading import read_lines
+    from foreword_loader.formats.word_lists import read_vocabulary
     from foreword_loader.settings import Settings
 
-    return Settings(vocabulary=list(read_lines(vocabulary)) if vocabulary else None, **options)
+    return Settings(vocabulary=read_vocabulary(vocabulary) if vocabulary else None, **options)
 
 
 def report(model: Model, out: Path) -> None:

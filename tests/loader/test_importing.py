@@ -3,9 +3,11 @@ from collections import Counter
 import pytest
 
 from foreword import Predictor
+from foreword.corpus import blocks
 from foreword.model.file import ModelFile
+from foreword_loader import importing
+from foreword_loader.count_import import partitions
 from foreword_loader.exporting import to_tables
-from foreword_loader.formats import read_model
 from foreword_loader.formats.arpa import write_arpa
 from foreword_loader.importing import import_model
 from foreword_loader.settings import Settings
@@ -19,9 +21,7 @@ def imported(tmp_path):
     def from_text(name, text, **settings):
         (tmp_path / name).write_text(text)
         out = tmp_path / "imported.fwd"
-        import_model(
-            *read_model([str(tmp_path / name)]), out, Settings(**{"language": "xx"} | settings)
-        )
+        import_model([str(tmp_path / name)], out, Settings(**{"language": "xx"} | settings))
         return Tables(out)
 
     return from_text
@@ -98,7 +98,11 @@ def test_an_imported_model_is_pruned_to_a_budget_and_still_sums_to_one(build_mod
         assert sum(tables.after(history).values()) == pytest.approx(1, abs=5e-3)
 
 
-def test_full_counts_give_the_model_that_their_text_does(imported):
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_full_counts_give_the_model_that_their_text_does(imported, monkeypatch, in_parts):
+    if in_parts:
+        monkeypatch.setattr(blocks, "_TABLE_BLOCK_BYTES", 20_000)
+        monkeypatch.setattr(partitions, "BUCKET_ROWS", 500)
     tables, plain = imported("m.csv", count_table(LINES, (1, 2, 3))), PlainKneserNey(LINES, 3)
     for history in histories(LINES):
         found = tables.after(history)
@@ -121,3 +125,16 @@ def test_counts_may_lack_whole_orders_and_rare_ngrams(imported, orders, least):
     after = tables.after((common,))
     assert sum(after.values()) == pytest.approx(1, abs=0.02)
     assert max(filter(str.isalpha, after), key=after.get) in dict(follower.most_common(2))
+
+
+def test_what_memory_has_no_room_for_is_the_rarest(imported, monkeypatch):
+    monkeypatch.setattr(partitions, "BUCKET_ROWS", 2)
+    monkeypatch.setattr(importing, "_BYTES_PER_PARTITION_ROW", Settings().memory // 2)
+    monkeypatch.setattr(importing, "_BYTES_PER_SPELLING", Settings().memory // 5)
+    table = "a,100\na b,40\na c,30\na d,20\na e,9\na f,1\n"
+    tables = imported("m.csv", table, smoothing="stupid-backoff")
+    after = tables.after(("a",))
+    assert tables.file.description.ngrams[1] == 2
+    assert (after["b"], after["c"]) == pytest.approx((0.4, 0.3), rel=2e-3)
+    assert "e" in after
+    assert "f" not in after

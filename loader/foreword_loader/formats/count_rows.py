@@ -14,17 +14,22 @@ import polars as pl
 from foreword.corpus.blocks import numbered_blocks, refuse_any
 from foreword.corpus.parquet import is_parquet, scan_parquet
 from foreword.errors import ForewordError
+from foreword_loader.formats.layouts import NUMBER, cell, known_layout, numeric_share, plain_layout
 
 _SAMPLE_ROWS = 10_000
 _TITLE_ROWS = 10
-_NUMBER = r"^\s*[-+]?\.?\d[\d.,eE+-]*\s*$"
+_PARQUET_BLOCK_ROWS = 200_000
 _LABEL = re.compile(r"[^\W\d](?:[\w().-]| (?!\d))*")
 _MISSING = {"", "na", "nan", "null", "none", "inf"}
 
 # Column names, in lower case and without punctuation. The best name for the count comes first.
 _COUNT_NAMES = [
     re.compile(pattern)
-    for pattern in ("counts?|freq|frequency", ".*count.*|.*freq.*|cnt|occurrences|total", "n|c")
+    for pattern in (
+        "(match)?counts?|freq|frequency",
+        ".*count.*|.*freq.*|cnt|occurrences|total",
+        "n|c",
+    )
 ]
 _NGRAM_NAME = re.compile(r"(n|uni|bi|tri|quad|four|five|\d)?grams?|phrase|feature|words|tokens")
 _PART_NAME = re.compile(
@@ -81,7 +86,7 @@ def _parquet_rows(stream: io.BufferedReader, name: str) -> Iterator[pl.DataFrame
             for at in words
         ]
         rows = table.select(words=pl.concat_list(cells), count=pl.nth(count).cast(pl.String))
-        yield from rows.with_row_index("number", 1).collect_batches(chunk_size=1_000_000)
+        yield from rows.with_row_index("number", 1).collect_batches(chunk_size=_PARQUET_BLOCK_ROWS)
 
 
 def _text_rows(stream: io.BufferedReader, name: str) -> Iterator[pl.DataFrame]:
@@ -93,20 +98,21 @@ def _text_rows(stream: io.BufferedReader, name: str) -> Iterator[pl.DataFrame]:
     if (table := next(tables)).is_empty():
         return
     cells = pl.col("cells")
-    header_at = _find_header(table["cells"].head(_TITLE_ROWS).to_list())
-    if header_at is None:
-        words, count = _unnamed_columns(table, name)
+    header, width = None, None
+    if layout := known_layout(_spread_sample(table), separator):
+        words, count = layout
+    elif (header_at := _find_header(table["cells"].head(_TITLE_ROWS).to_list())) is None:
+        words, count = plain_layout(_spread_sample(table), name)
         # Where no word can hold the separator, rows of any length are safe to read.
         width = None if separator.isspace() else table["cells"].list.len().mode().min()
     else:
         header, table = table["cells"][header_at].to_list(), table[header_at + 1 :]
         width = len(header)
-        numeric = [_numeric_share(table, at) > 0.5 for at in range(width)]
+        numeric = [numeric_share(_spread_sample(table), at) > 0.5 for at in range(width)]
         word_positions, count_at = _choose_columns(header, numeric, name)
-        words = pl.concat_list(cells.list.get(at, null_on_oob=True) for at in word_positions)
-        count = cells.list.get(count_at, null_on_oob=True)
+        words, count = pl.concat_list(map(cell, word_positions)), cell(count_at)
     for rows in chain([table], tables):
-        if header_at is not None:  # Parts that were joined with `cat` repeat it.
+        if header:  # Parts that were joined with `cat` repeat it.
             rows = rows.filter(cells != pl.lit(header, pl.List(pl.String)))
         if isinstance(width, int):
             refuse_any(
@@ -118,14 +124,20 @@ def _text_rows(stream: io.BufferedReader, name: str) -> Iterator[pl.DataFrame]:
         yield rows.select("number", "line", words=words, count=count)
 
 
+def _spread_sample(table: pl.DataFrame) -> pl.DataFrame:
+    """Rows from all through a block, since a sorted table may start with numbers as words."""
+    return table.gather_every(len(table) // _SAMPLE_ROWS + 1)
+
+
 def _separator(lines: pl.Series) -> str:
     """The separator that most often sets a number apart. A space is the last resort."""
 
+    lines = lines.filter(~lines.str.starts_with("#"))
+    if lines.is_empty():
+        return "\t"
+
     def share(separator: str) -> float:
-        mark = re.escape(separator)
-        pattern = rf'(^|{mark}) *"?\d[\d.,eE+]*"? *({mark}|$)'
-        found = lines.str.contains(separator, literal=True) & lines.str.contains(pattern)
-        return float(found.sum()) / len(lines)
+        return float(_has_number(lines, separator).sum()) / len(lines)
 
     best = max("\t;|,", key=share)
     if share(best) >= share(" ") / 2 and share(best):
@@ -133,8 +145,24 @@ def _separator(lines: pl.Series) -> str:
     return " " if share(" ") else max("\t,;|", key=lines[0].count)
 
 
+def _has_number(lines: pl.Series, separator: str) -> pl.Series:
+    mark = re.escape(separator)
+    pattern = rf'(^|{mark}) *"?\d(?:[\d.,eE+]|[\xa0\u202f]\d)*"? *({mark}|$)'
+    return lines.str.contains(separator, literal=True) & lines.str.contains(pattern)
+
+
+def _without_comments(block: pl.DataFrame, separator: str) -> pl.DataFrame:
+    """`#` is a word too, or names a column, if a separator follows or sets a number apart."""
+    lines = block["line"]
+    is_comment = lines.str.starts_with("#")
+    if separator != " " and is_comment.any():
+        is_comment &= ~lines.str.starts_with("#" + separator) & ~_has_number(lines, separator)
+    return block.filter(~is_comment)
+
+
 def _with_cells(block: pl.DataFrame, separator: str) -> pl.DataFrame:
     """Splits lines, which no n-gram spans, into `cells`. Rows of empty cells are left out."""
+    block = _without_comments(block, separator)
     lines = block["line"].str.strip_chars_start("\ufeff").str.replace_all("\0", "", literal=True)
     if separator == " ":
         return block.with_columns(cells=lines.str.extract_all("[^ \t]+"))
@@ -155,12 +183,12 @@ def _unquoted_cells(lines: pl.Series, separator: str) -> pl.Series | None:
         (r'(?:[^"\t\\]|\\.)*', {'\\"': '"', "\\\\": "\\"}),  # Spark
     ]
     for content, escapes in conventions:
-        cell = rf'(?:"{content}"|[^"{mark}]*){mark}'
-        if (quoted + separator).str.contains(f"^(?:{cell})+$").all():
+        whole = rf'(?:"{content}"|[^"{mark}]*){mark}'
+        if (quoted + separator).str.contains(f"^(?:{whole})+$").all():
             text = pl.element().str.strip_suffix(separator)
             inside = text.str.strip_prefix('"').str.strip_suffix('"').str.replace_many(escapes)
             unquoted = pl.when(text.str.starts_with('"')).then(inside).otherwise(text)
-            return (lines + separator).str.extract_all(cell).list.eval(unquoted)
+            return (lines + separator).str.extract_all(whole).list.eval(unquoted)
     return None
 
 
@@ -168,9 +196,9 @@ def _find_header(rows: list[list[str]]) -> int | None:
     """The header is the last row before any number. Only one with familiar names has titles."""
     header_at = None
     for at, row in enumerate(rows):
-        if len(row) > 1 and any(re.match(_NUMBER, cell) for cell in row):
+        if len(row) > 1 and any(re.match(NUMBER, text) for text in row):
             break
-        familiar = any(pattern.fullmatch(_plain(cell)) for pattern in _COUNT_NAMES for cell in row)
+        familiar = any(pattern.fullmatch(_plain(text)) for pattern in _COUNT_NAMES for text in row)
         if familiar and any(map(names_words, row)):
             return at
         # A first row with a bad count must not pass for a header.
@@ -178,26 +206,3 @@ def _find_header(rows: list[list[str]]) -> int | None:
         if len(row) > 1 and (familiar or (at == 0 and is_name)):
             header_at = at
     return header_at
-
-
-def _numeric_share(table: pl.DataFrame, at: int) -> float:
-    column = table["cells"].head(_SAMPLE_ROWS).list.get(at, null_on_oob=True)
-    return float(column.str.contains(_NUMBER).sum()) / max(len(column), 1)
-
-
-def _unnamed_columns(table: pl.DataFrame, name: str) -> tuple[pl.Expr, pl.Expr]:
-    """With no header, the count is the last cell or the first, and the others are words."""
-    cells = pl.col("cells")
-    last = -2 if (table["cells"].list.last() == "").all() else -1  # Lines may end in a separator.
-    if _numeric_share(table, 0) > _numeric_share(table, last):
-        words, count = cells.list.slice(1), cells.list.first()
-    else:
-        words = cells.list.head((cells.list.len().cast(pl.Int64) + last).clip(0))
-        count = cells.list.get(last, null_on_oob=True)
-    # A column of years or row numbers must not pass for words.
-    others = table.select(cells=words).sample(min(len(table), _SAMPLE_ROWS), seed=0)
-    if len(table) >= _TITLE_ROWS and any(_numeric_share(others, at) == 1 for at in (0, -1)):
-        raise ForewordError(
-            f"{name} has several columns of numbers: add a header that names `ngram` and `count`"
-        )
-    return words, count

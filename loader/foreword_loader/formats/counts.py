@@ -1,11 +1,9 @@
 """Tables of n-gram counts in CSV, TSV or Parquet: a file, several, or a folder of parts."""
 
 import io
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from foreword.corpus.blocks import refuse_any
@@ -13,32 +11,30 @@ from foreword.corpus.paths import files_under
 from foreword.errors import ForewordError
 from foreword.reading import name_of, open_bytes
 from foreword_loader.formats.count_rows import count_rows, names_words
-from foreword_loader.formats.ngrams import MAX_ORDER, Ngrams, NgramTables, word_columns
+from foreword_loader.formats.ngrams import MAX_ORDER, Ngrams, NgramTables
+
+_GROUPED_DIGITS = r"^\d{1,3}(?:[\s'’]\d{3})+$"
+_JOINED_BY_UNDERSCORES = r"^[^_@/]+(?:_[^_/]+){1,9}$"
 
 
-def read_counts(paths: Sequence[str | Path]) -> NgramTables:
-    """Reads counts as float64. Repeated n-grams add up, and the words are sorted."""
+def read_counts(paths: Sequence[str | Path]) -> Iterator[NgramTables]:
+    """Counts as float64, in blocks that each number their own words. N-grams may repeat."""
     return parse_counts(_streams(paths), ", ".join(map(name_of, paths)))
 
 
-def parse_counts(streams: Iterable[tuple[io.BufferedReader, str]], name: str) -> NgramTables:
-    word_type = pl.Categorical(pl.Categories.random())
-    parts: dict[int, list[pl.DataFrame]] = defaultdict(list)
+def parse_counts(
+    streams: Iterable[tuple[io.BufferedReader, str]], name: str
+) -> Iterator[NgramTables]:
+    empty = True
     for stream, file_name in streams:
         counted = 0.0
         for unchecked in count_rows(stream, file_name):
-            rows = _checked(unchecked, file_name, counted)
-            counted += float(rows["count"].sum())
-            for (n,), ngrams in rows.group_by("order"):
-                words = pl.col("words").list.to_struct(fields=word_columns(n)).struct.unnest()
-                parts[n].append(ngrams.select(words.cast(word_type), "count"))
-    if not parts:
+            if len(rows := _checked(unchecked, file_name, counted)):
+                counted += float(rows["count"].sum())
+                empty = False
+                yield _as_tables(rows)
+    if empty:
         raise ForewordError(f"{name} holds no n-gram counts")
-    totals = {
-        n: pl.concat(parts.pop(n)).group_by(word_columns(n)).agg(pl.sum("count"))
-        for n in list(parts)
-    }
-    return _as_tables(totals)
 
 
 def _streams(paths: Sequence[str | Path]) -> Iterator[tuple[io.BufferedReader, str]]:
@@ -64,6 +60,8 @@ def _parts(folder: Path) -> list[Path]:
 def _checked(rows: pl.DataFrame, name: str, counted_before: float) -> pl.DataFrame:
     """The `words`, their number as `order`, and the `count` of each row that counts."""
     text = pl.col("count").fill_null("").str.strip_chars()
+    digits = text.str.replace_all(r"\D", "")
+    text = pl.when(text.str.contains(_GROUPED_DIGITS)).then(digits).otherwise(text)
     ngram = (
         pl.col("words").list.eval(pl.element().fill_null("").str.strip_chars(" ")).list.join("\n")
     )
@@ -113,27 +111,21 @@ def _split(ngrams: pl.Series) -> pl.Series:
         unescaped = inside.str.replace_all(r"""\\(['"\\])""", "$1")
         return ngrams.str.extract_all(item).list.eval(unescaped)
     ngrams = ngrams.str.replace_all("\n", " ", literal=True)
-    if ngrams.str.contains("  ", literal=True).any():
+    if not ngrams.str.contains(" ", literal=True).any():
+        # quanteda writes `good_morning`.
+        spaced = ngrams.str.replace_all("_", " ", literal=True)
+        ngrams = spaced.zip_with(ngrams.str.contains(_JOINED_BY_UNDERSCORES), ngrams)
+    elif ngrams.str.contains("  ", literal=True).any():
         ngrams = ngrams.str.replace_all("  +", " ")
     return ngrams.str.split(" ")
 
 
-def _as_tables(totals: dict[int, pl.DataFrame]) -> NgramTables:
-    """Sorts words and rows, so that the result does not depend on how the table was cut up."""
-    columns = [table[column].unique() for n, table in totals.items() for column in word_columns(n)]
-    categories = pl.concat(columns).unique()
-    words = categories.cast(pl.String)
-    codes = categories.to_physical().gather(words.arg_sort()).to_numpy()
-    id_of_code = np.zeros(codes.max() + 1, np.int32)
-    id_of_code[codes] = np.arange(len(codes))
+def _as_tables(rows: pl.DataFrame) -> NgramTables:
+    words = rows["words"].explode().unique()
+    numbered = pl.col("words").explode().cast(pl.Enum(words)).to_physical().cast(pl.Int32)
     orders = []
-    for n in range(1, max(totals) + 1):
-        if n not in totals:
-            orders.append(Ngrams(np.empty((0, n), np.int32), np.empty(0, np.float64)))
-            continue
-        table, names = totals.pop(n), word_columns(n)
-        ids = (pl.Series(name, id_of_code[table[name].to_physical()]) for name in names)
-        table = table.with_columns(ids).sort(names)
-        rows = table.select(names).to_numpy(order="c", writable=True)
-        orders.append(Ngrams(rows, table["count"].to_numpy(writable=True)))
-    return NgramTables(words.sort().to_list(), orders)
+    for n in range(1, rows["order"].to_numpy().max() + 1):
+        ngrams = rows.filter(pl.col("order") == n)
+        ids = ngrams.select(numbered).to_series().to_numpy().reshape(-1, n)
+        orders.append(Ngrams(ids, ngrams["count"].to_numpy()))
+    return NgramTables(words.to_list(), orders)

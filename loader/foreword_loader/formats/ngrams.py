@@ -32,3 +32,13 @@ class NgramTables:
 def word_columns(n: int) -> list[str]:
     """Names for an n-gram's words in a data frame."""
     return [f"word{position}" for position in range(1, n + 1)]
+
+
+@dataclass
+class WordEntry:
+    """A word of a keyboard's word list."""
+
+    word: str
+    probability: float
+    is_offensive: bool
+    next_words: list[tuple[str, float]]

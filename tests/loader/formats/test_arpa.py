@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from foreword.corpus import blocks
 from foreword.errors import ForewordError
-from foreword_loader.formats import Ngrams, NgramTables, read_model
+from foreword_loader.formats import Ngrams, NgramTables, open_model
 from foreword_loader.formats.arpa import parse_arpa, read_arpa, write_arpa
 
 ARPA = """\\data\\
@@ -88,11 +88,11 @@ def test_unigrams_alone_need_no_markers_and_are_written_with_the_section_kenlm_w
 def test_a_model_is_known_by_its_content_and_must_come_alone(tmp_path):
     path = tmp_path / "model"
     path.write_bytes(gzip.compress(ARPA.encode("utf-16")))
-    tables, kind = read_model([str(path)])
-    assert (entries(tables), kind) == (ENTRIES, "probabilities")
+    with open_model([str(path)]) as tables:
+        assert entries(tables) == ENTRIES
     assert entries(read_arpa(path)) == ENTRIES
-    with pytest.raises(ForewordError, match="by itself"):
-        read_model([str(path), str(path)])
+    with pytest.raises(ForewordError, match="by itself"), open_model([str(path), str(path)]):
+        pass
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from collections import Counter
 
 import polars as pl
 import pytest
@@ -8,8 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from foreword.errors import ForewordError
-from foreword_loader.formats import read_model
-from foreword_loader.formats.counts import read_counts
+from foreword_loader.formats import open_model
 
 COUNTS = {"null": 9, "NA": 8, "7": 7, '"': 6, "nan 1.50": 5, '" ,': 4, '" café "': 3_000_000_001}
 JOINED = pl.DataFrame({"ngram": list(COUNTS), "count": list(COUNTS.values())})
@@ -20,12 +20,14 @@ SPREAD = LISTED.select(
 )
 
 
-def counts_in(tables):
-    return {
-        " ".join(tables.words[i] for i in ids): count
-        for order in tables.orders
-        for ids, count in zip(order.ids, order.value, strict=True)
-    }
+def counts_in(path):
+    counts = Counter()
+    with open_model([str(path)]) as blocks:
+        for tables in blocks:
+            for order in tables.orders:
+                for ids, count in zip(order.ids, order.value, strict=True):
+                    counts[" ".join(tables.words[i] for i in ids)] += count
+    return dict(counts)
 
 
 @pytest.fixture
@@ -36,9 +38,7 @@ def read(tmp_path):
             data.write_parquet(path)
         else:
             path.write_text(data, encoding="utf-8")
-        tables, kind = read_model([str(path)])
-        assert kind == "counts"
-        return counts_in(tables)
+        return counts_in(path)
 
     return counts
 
@@ -75,6 +75,13 @@ def test_parquet_tables_agree(read, table):
         "5\tof\tthe\n7\tof\t\n",
         "Counts for May\n\n,Freq,N-gram\n0,5.0,of the\n,,\n1,7e0,of\n",
         "w2,w1,n\nthe,of,5\n,of,7\n",
+        "of the\t1999\t2\t1\nof the\t2000\t3\t2\nof\t2000\t7\t4\nof_ADP\t2000\t7\t4\n",
+        "of the\t1999,2,1\t2000,3,2\nof _DET_\t2000,3,2\nof\t2000,7,4\n",
+        "ngram,year,match_count,volume_count\nof the,1999,5,1\nof,1999,7,2\n",
+        "1\tof\t7\n2\tof the\t5\n",
+        "101\tof\tof\t7\n102\tof the\tof the\t5\n",
+        '"","feature","frequency","rank","docfreq"\n"1","of",7,1,2\n"2","of_the",5,2,1\n',
+        "# From May, 2020\nof the 5\nof 7\n",
         "context,word,count\nof,the,5\n,of,7\n",
         "Wortfolge;Anzahl\nof the;5\nof;7\n",
         'ngram,count\n"[\'of\', \'the\']",5\n"[""of""]",7\n',
@@ -83,6 +90,30 @@ def test_parquet_tables_agree(read, table):
 )
 def test_other_arrangements_agree(read, text):
     assert read(text) == {"of the": 5, "of": 7}
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+@pytest.mark.parametrize("table", ["ngram;count\nof;1_234_567\nto;8", "of\t1_234_567\nto\t8"])
+def test_thousands_may_be_set_apart_by_a_no_break_space(read, table, space):
+    assert read(table.replace("_", space)) == {"of": 1_234_567, "to": 8}
+
+
+def test_an_underscore_stays_in_a_table_that_joins_words_with_spaces(read):
+    assert read("new_york is,3\nit,4\n") == {"new_york is": 3, "it": 4}
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        (
+            "# Made in 2020\nkia\t\tgreeting\nora\t1,200\n#old\nte reo\t3\t1st\nwhānau\n",
+            {"kia": 1, "ora": 1200, "te reo": 3, "whānau": 1},
+        ),
+        ("# No counts\nkia\nora\nkia\n", {"kia": 2, "ora": 1}),
+    ],
+)
+def test_keymans_word_lists_have_comments_and_optional_counts(read, text, counts):
+    assert read(text) == counts
 
 
 def test_a_first_row_that_reads_like_a_header_is_still_counted(read):
@@ -101,16 +132,14 @@ def test_a_folder_reads_as_spark_writes_it(tmp_path):
     (tmp_path / "n=3/part-1.csv.gz").write_bytes(gzip.compress(b""))
     (tmp_path / "n=3/part-2.csv").write_text("ngram,count\n")
     (tmp_path / "n=3/part-3.csv").touch()
-    tables, _ = read_model([str(tmp_path)])
-    assert counts_in(tables) == {"null": 18, "NA": 8, '" a\\b ,': 4}
-    assert [order.ids.shape for order in tables.orders] == [(2, 1), (0, 2), (1, 3)]
+    assert counts_in(tmp_path) == {"null": 18, "NA": 8, '" a\\b ,': 4}
 
 
 def test_a_partition_that_took_a_word_away_is_refused(tmp_path):
     (tmp_path / "word1=of").mkdir()
     (tmp_path / "word1=of/part-0.csv").write_text("the,5\n")
     with pytest.raises(ForewordError, match="partitioned by word1"):
-        read_counts([tmp_path])
+        counts_in(tmp_path)
 
 
 @pytest.mark.parametrize("count", ["many", "", "-1", "nan", "inf", "2.5", "1.000", '"1,000"'])

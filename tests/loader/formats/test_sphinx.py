@@ -7,7 +7,7 @@ import pocketsphinx
 import pytest
 
 from foreword.errors import ForewordError
-from foreword_loader.formats import read_model
+from foreword_loader.formats import open_model
 from foreword_loader.formats.sphinx import read_sphinx, starter_path
 
 
@@ -52,5 +52,8 @@ def test_finding_the_starter_model_does_not_import_its_package():
 @pytest.mark.parametrize("length", [19, 25, 1_000_000, -3])
 def test_a_file_cut_short_is_an_error(tmp_path, length):
     (tmp_path / "cut").write_bytes(starter_path().read_bytes()[:length])
-    with pytest.raises(ForewordError, match="damaged or cut short"):
-        read_model([str(tmp_path / "cut")])
+    with (
+        pytest.raises(ForewordError, match="damaged or cut short"),
+        open_model([str(tmp_path / "cut")]),
+    ):
+        pass

@@ -1,0 +1,1 @@
+"""Importing n-gram counts of any size, by way of the disk."""
