@@ -107,10 +107,12 @@ def _in_blocks(messages: Iterator[Message], block_bytes: int) -> Iterator[pl.Dat
 
 def _one_line_each(rows: pl.DataFrame) -> pl.DataFrame:
     """A cell of several lines gives several messages, as it would in a text file."""
-    line, source = pl.col("line"), pl.col("source")
+    line = pl.col("line")
+    # One person must not count as two sources for having been typed in two ways.
+    source = pl.col("source").str.normalize("NFKC").str.strip_chars(" \t\r\n.").str.to_lowercase()
     if rows["line"].str.contains("[\r\n]").any():
         rows = rows.with_columns(line.str.extract_all("[^\r\n]+")).explode("line")
-    return rows.filter(line != "").with_columns(source.str.strip_chars().str.to_lowercase())
+    return rows.filter(line != "").with_columns(source)
 
 
 def _parquet_messages(

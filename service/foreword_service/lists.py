@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from foreword.errors import ForewordError
@@ -19,7 +20,8 @@ _PROSE = re.compile(r'[^\s,;"]+ +[^\s,;](?:[^,;\t]|[,;] )*')
 _DEFINITION = re.compile(
     r'([^\s,;"=]+?)(?:\s*(?:=>|->|→|=|\|)(?:\s+|(?=["\w]))|\s*:\s+|\s+[-–—]\s+)"?(.+?)"?[,;]*'
 )
-_SHORTHAND_HEADER = re.compile(r"short(hand|[ _]?form)?|abbreviation", re.IGNORECASE)
+_SHORT_HEADER = re.compile(r"short(hand|cut|[ _]?form)?|abbreviation", re.IGNORECASE)
+_FULL_HEADER = re.compile(r"(full|long)([ _]?form)?|expansion|meaning|phrase", re.IGNORECASE)
 
 
 def read_words(paths: Iterable[Path]) -> list[str]:
@@ -49,12 +51,22 @@ def read_shorthand(paths: Iterable[Path]) -> dict[str, str]:
 
 
 def _below_header(path: Path, rows: list[Row]) -> list[Row]:
+    """The rows of pairs. A header may put the two forms in any columns."""
     if not rows:
         return rows
     number, first = rows[0]
     if len(first) == 1 and first[0][0].isupper() and len(rows[-1][1]) > 1:
         raise ForewordError(f"{path}, line {number}: put # before a title, or a comma in a pair.")
-    return rows[1:] if _SHORTHAND_HEADER.fullmatch(first[0]) else rows
+    shorts, fulls = (
+        [at for at, name in enumerate(first) if pattern.fullmatch(name)]
+        for pattern in (_SHORT_HEADER, _FULL_HEADER)
+    )
+    if shorts and fulls:
+        pair = itemgetter(shorts[0], fulls[0])
+        return [
+            (at, [*pair(cells)] if len(cells) == len(first) else cells) for at, cells in rows[1:]
+        ]
+    return rows[1:] if 0 in shorts else rows
 
 
 def read_tokens(paths: Iterable[Path]) -> list[str]:

@@ -26,6 +26,7 @@ def test_words_are_read_as_editors_and_spreadsheets_save_them(saved, encoding):
         "omw,on my way",
         "omw = on my way",
         "omw=on my way",
+        "Meaning,Added,Abbreviation\non my way,2024,omw",
         'omw = "on my way"',
         "omw -> on my way",
         "omw => on my way",

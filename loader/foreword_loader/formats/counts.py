@@ -111,6 +111,8 @@ def _split(ngrams: pl.Series) -> pl.Series:
         unescaped = inside.str.replace_all(r"""\\(['"\\])""", "$1")
         return ngrams.str.extract_all(item).list.eval(unescaped)
     ngrams = ngrams.str.replace_all("\n", " ", literal=True)
+    if ngrams.str.contains("\xa0", literal=True).any():
+        ngrams = ngrams.str.replace_all(r"\b\xa0\b", " ")
     if not ngrams.str.contains(" ", literal=True).any():
         # quanteda writes `good_morning`.
         spaced = ngrams.str.replace_all("_", " ", literal=True)

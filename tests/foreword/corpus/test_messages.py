@@ -199,7 +199,9 @@ def test_a_short_first_message_is_no_header_if_its_sender_recurs(read):
 @pytest.mark.parametrize("suffix", ["csv", "ndjson", "parquet"])
 def test_each_line_comes_with_its_source(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
-    getattr(TABLE.with_columns(user=pl.Series(["ann", "Ann ", "", "di"])), f"write_{suffix}")(path)
+    getattr(TABLE.with_columns(user=pl.Series(["ann", "Ａnn. ", "", "di"])), f"write_{suffix}")(
+        path
+    )
     [file] = find_files([str(path)], source_column="user")
     assert pl.concat(read_messages(file)).rows() == list(
         zip(LINES, ["ann", "ann", "", "di", "di"], strict=True)

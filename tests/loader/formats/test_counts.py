@@ -82,6 +82,7 @@ def test_parquet_tables_agree(read, table):
         "101\tof\tof\t7\n102\tof the\tof the\t5\n",
         '"","feature","frequency","rank","docfreq"\n"1","of",7,1,2\n"2","of_the",5,2,1\n',
         "# From May, 2020\nof the 5\nof 7\n",
+        "of\xa0the,5\nof,7\n",
         "context,word,count\nof,the,5\n,of,7\n",
         "Wortfolge;Anzahl\nof the;5\nof;7\n",
         'ngram,count\n"[\'of\', \'the\']",5\n"[""of""]",7\n',
@@ -168,7 +169,7 @@ def test_a_doubtful_table_is_refused(read, data, message):
         read(data)
 
 
-WORDS = st.text("a1\",;|\\'[]\u00a0", min_size=1, max_size=3)
+WORDS = st.text("a1\",;|\\'[]\u2028", min_size=1, max_size=3)
 
 
 @settings(
