@@ -28,39 +28,44 @@ class Language:
     """The fields are those of the data file; `docs/languages.md` describes each."""
 
     code: str
+    # Keys and letters
     layout: Sequence[str] = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
     long_press: str = ""
     vowels: str = "aeiou"
     own_letters: str = ""
     spelled_out: Mapping[str, str] = field(default_factory=dict)
     lower_case: Mapping[str, str] = field(default_factory=dict)
+    # Text
     always_capital: Sequence[str] = ()
     abbreviations: Sequence[str] = ()
     ordinal_dot: bool = False
     sentence_ends: str = ""
     elisions: Sequence[str] = ()
+    compounds: bool = False
     months: Sequence[str] = ()
     numbers: Sequence[str] = ()
+    secret_cues: Sequence[str] = ()
+    shorthand: Mapping[str, str] = field(default_factory=dict)
+    # Spelling
     dictionary: str = ""
     informal: Sequence[str] = ()
+    variants: Mapping[str, str] = field(default_factory=dict)
+    # The starter
     starter_words: int = 70_000
-    sound_alike: Sequence[str] = ()
-    misspellings: Sequence[str] = ()
-    cased_phrases: Mapping[str, str] = field(default_factory=dict)
-    compounds: bool = False
     spellings: Sequence[str] = ()
+    misspellings: Sequence[str] = ()
+    sound_alike: Sequence[str] = ()
+    cased_phrases: Mapping[str, str] = field(default_factory=dict)
     nouns_have_capitals: bool = False
     before_nouns: Sequence[str] = ()
     before_verbs: Sequence[str] = ()
     names_take_apostrophes: bool = False
-    variants: Mapping[str, str] = field(default_factory=dict)
-    secret_cues: Sequence[str] = ()
-    shorthand: Mapping[str, str] = field(default_factory=dict)
-    endings: Sequence[str] = ()
-    beginnings: Sequence[str] = ()
+    # The block list
     swearing: Sequence[str] = ()
     body_words: Sequence[str] = ()
     slurs: Sequence[str] = ()
+    beginnings: Sequence[str] = ()
+    endings: Sequence[str] = ()
     harmless: Sequence[str] = ()
     phrases: Mapping[str, str] = field(default_factory=dict)
     threats: Threats = field(default_factory=Threats)
@@ -94,6 +99,11 @@ class Language:
     def letters(self) -> str:
         """Every letter of the language, in lower case."""
         return "".join(self.layout) + self.long_press
+
+    @property
+    def library_code(self) -> str:
+        """The code under which lists of stop words, among others, know it."""
+        return next((other for other, own in _OTHER_CODES.items() if own == self.code), self.code)
 
     @property
     def has_block_list(self) -> bool:

@@ -16,15 +16,15 @@ from foreword.emoji import LONGEST_PHRASE, everyday_emoji
 from foreword.language import get_language
 
 OUT = Path(__file__).parents[1] / "foreword" / "emoji" / "keywords"
-CLDR_CODES, STOP_WORD_CODES = {"nb": "no"}, {"nb": "no", "fil": "tl"}
+CLDR_CODES = {"nb": "no"}
 # A keyword that more emoji share is a category, such as "animal". One that is part of an emoji's
 # name may be shared more widely.
 MOST_SHARING, MOST_SHARING_IN_NAME = 4, 12
 MOST_FOR_A_KEYWORD = 3
 
 
-def keywords(file, code, everyday):
-    fold = get_language(code).fold
+def keywords(file, language, everyday):
+    fold = language.fold
     names, listed = {}, {}
     for entry in ElementTree.parse(file).iter("annotation"):
         if entry.get("type") == "tts":
@@ -32,7 +32,7 @@ def keywords(file, code, everyday):
         else:
             listed[entry.get("cp")] = [fold(word.strip()) for word in entry.text.split("|")]
     sharing = Counter(word for words in listed.values() for word in set(words))
-    all_names, common = set(names.values()), stopwords(STOP_WORD_CODES.get(code, code))
+    all_names, common = set(names.values()), stopwords(language.library_code)
     by_name_only = everyday["by_name_only"].split()
 
     found = defaultdict(list)
@@ -59,7 +59,7 @@ def keywords(file, code, everyday):
 def main(folder):
     everyday = everyday_emoji()
     for code in everyday["words"]:
-        found = keywords(folder / f"{CLDR_CODES.get(code, code)}.xml", code, everyday)
+        found = keywords(folder / f"{CLDR_CODES.get(code, code)}.xml", get_language(code), everyday)
         lines = (
             f"{word}\t{' '.join(emoji[:MOST_FOR_A_KEYWORD])}\n" for word, emoji in found.items()
         )

@@ -32,7 +32,7 @@ class EmojiIndex:
         from stopwordsiso import stopwords
 
         tokeniser, block_list = get_tokeniser(language), BlockList(language)
-        everyday, common = everyday_emoji(), stopwords(language.code)
+        everyday, common = everyday_emoji(), stopwords(language.library_code)
         self._misleading = set(everyday["misleading"].get(language.code, "").split())
         self._has_plural_s = "s" in language.endings
         self._phrases: dict[Phrase, tuple[str, ...]] = {}

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from babel import Locale
+from stopwordsiso import stopwords
 
 from foreword.language import get_language
 from foreword_loader.starter.lexicon import Lexicon
@@ -41,6 +42,7 @@ class Capitals:
         self.english |= {english.fold(word): word for word in english.spellings}
         self.may_be_names = frozenset(dictionary.filter("may_be_name")["token"])
         self._places = {language.fold(place): place for place in _places(language.code)}
+        self._function_words = stopwords(language.library_code).difference(self._places)
         # For each lemma, the frequency of its inflected forms that have no other reading.
         self._support: dict[str | None, float] = defaultdict(float)
         self._declined: dict[str, float] = defaultdict(float)  # And of "İzmir'de" for "izmir".
@@ -87,6 +89,8 @@ class Capitals:
         return not is_rare_noun or self.written(token).spelling != token
 
     def guess(self, token: str) -> Written:
+        if token in self._function_words and not self.language.nouns_have_capitals:
+            return Written(token, NEVER)
         if self._declined[token] > _DECLINED * self.lexicon.frequencies.get(token, 0):
             return self.as_name(token)
         common, proper = self.lexicon.readings(token)

@@ -15,7 +15,7 @@ from foreword_loader.words.misspellings import find_misspellings
 
 _SHORTEST = 5
 _ENDING = 2  # Other letters here may be another inflection.
-_FAR_RARER = 0.05
+_RARER, _FAR_RARER = 0.3, 0.05  # Beside the right word.
 _FOREIGN = 0.1  # What is this common in another language, beside this one, is a loan or a name.
 
 
@@ -81,9 +81,10 @@ def _stands_for(token: str, right: str, lexicon: Lexicon) -> bool:
     if token in lexicon.spoken or lexicon.is_surely_right(token):
         return False
     common, proper = lexicon.readings(token)
+    share = lexicon.frequencies[token] / lexicon.frequencies[right]
     if lexicon.language.unaccented(token) != token:  # An accent is seldom typed by mistake.
-        is_far_rarer = lexicon.frequencies[token] < _FAR_RARER * lexicon.frequencies[right]
-        return is_far_rarer and not (common or proper) and lexicon.is_listed(right)
+        return share < _FAR_RARER and not (common or proper) and lexicon.is_listed(right)
     if common:
-        return common == right  # The lemmatiser knows some misspellings for what they are.
+        # The lemmatiser gives a misspelling its right form, but does the same for some adverbs.
+        return common == right and share < _RARER
     return lexicon.use_in("en", token) < 1 and (not proper or bool(lexicon.readings(right)[0]))
