@@ -12,7 +12,7 @@ from foreword.corpus.columns import Columns, Message
 from foreword.corpus.delimited import delimited_messages
 from foreword.corpus.files import CorpusFile, open_streams
 from foreword.corpus.json_lines import json_messages
-from foreword.corpus.parquet import is_parquet, scan_parquet
+from foreword.corpus.parquet import is_parquet, row_blocks, scan_parquet
 from foreword.corpus.paths import format_suffix
 from foreword.corpus.signatures import is_arpa, is_combined
 from foreword.corpus.whatsapp import chat_messages, is_chat
@@ -136,7 +136,7 @@ def _parquet_messages(
         rows, done = table.select(pl.len()).collect().item(), 0
         rows_per_block = max(block_bytes * len(head) // max(int(sample.estimated_size()), 1), 1)
         messages = table.select(line=text.cast(pl.String), source=source)
-        for block in messages.collect_batches(chunk_size=min(rows_per_block, rows)):
+        for block in row_blocks(messages, rows_per_block):
             done += len(block)
             progress.reach(done / rows)
             yield _one_line_each(block)

@@ -12,6 +12,7 @@ import polars as pl
 from foreword.errors import ForewordError
 
 _SIGNATURE = b"PAR1"
+_BLOCKS_PER_READ = 5  # Each read decodes its row groups again.
 
 
 def is_parquet(stream: io.BufferedReader) -> bool:
@@ -33,3 +34,10 @@ def scan_parquet(stream: io.BufferedReader, name: str) -> Iterator[pl.LazyFrame]
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             reason = str(error).partition("\n")[0]
             raise ForewordError(f"{name} is damaged or cut short ({reason})") from error
+
+
+def row_blocks(table: pl.LazyFrame, block_rows: int) -> Iterator[pl.DataFrame]:
+    """A table in order. Polars' own `collect_batches` reads up to a gigabyte ahead."""
+    rows = block_rows * _BLOCKS_PER_READ
+    for start in range(0, table.select(pl.len()).collect().item(), rows):
+        yield from table.slice(start, rows).collect().iter_slices(block_rows)

@@ -12,7 +12,7 @@ from itertools import chain
 import polars as pl
 
 from foreword.corpus.blocks import numbered_blocks, refuse_any
-from foreword.corpus.parquet import is_parquet, scan_parquet
+from foreword.corpus.parquet import is_parquet, row_blocks, scan_parquet
 from foreword.errors import ForewordError
 from foreword_loader.formats.layouts import NUMBER, cell, known_layout, numeric_share, plain_layout
 
@@ -85,8 +85,14 @@ def _parquet_rows(stream: io.BufferedReader, name: str) -> Iterator[pl.DataFrame
             pl.nth(at).cast(pl.List(pl.String) if schema.dtypes()[at].is_nested() else pl.String)
             for at in words
         ]
-        rows = table.select(words=pl.concat_list(cells), count=pl.nth(count).cast(pl.String))
-        yield from rows.with_row_index("number", 1).collect_batches(chunk_size=_PARQUET_BLOCK_ROWS)
+        first = 1
+        for block in row_blocks(table, _PARQUET_BLOCK_ROWS):
+            yield block.select(
+                number=pl.int_range(first, first + len(block)),
+                words=pl.concat_list(cells),
+                count=pl.nth(count).cast(pl.String),
+            )
+            first += len(block)
 
 
 def _text_rows(stream: io.BufferedReader, name: str) -> Iterator[pl.DataFrame]:
