@@ -45,11 +45,11 @@ class RedisCatalog(Catalog):
         self._read_only = False
         self._reported: set[str] = set()
         self._wanted = asyncio.Event()
-        self._next_look: asyncio.Future[None] = asyncio.Future()
+        self._next_poll: asyncio.Future[None] = asyncio.Future()
         self._follower: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
-        await self._look()
+        await self._poll()
         if not self.models:
             if self._faults:
                 raise DamagedModelError(next(iter(self._faults.values())))
@@ -58,7 +58,7 @@ class RedisCatalog(Catalog):
 
     @property
     def whole(self) -> bool:
-        return bool(self.models) and not self._troubles()
+        return bool(self.models) and not self._problems()
 
     async def close(self) -> None:
         if self._follower:
@@ -70,7 +70,7 @@ class RedisCatalog(Catalog):
         """It may have been published a moment ago, so look before refusing."""
         if not self._unreachable and self.batcher.up:
             self._wanted.set()
-            await asyncio.wait([self._next_look], timeout=_NEW_MODEL_SECONDS)
+            await asyncio.wait([self._next_poll], timeout=_NEW_MODEL_SECONDS)
         if name in self.models:
             return self.models[name]
         if name in self._faults:
@@ -86,18 +86,18 @@ class RedisCatalog(Catalog):
                 async with asyncio.timeout(_POLL_SECONDS):
                     await self._wanted.wait()
             self._wanted.clear()
-            looked, self._next_look = self._next_look, asyncio.Future()
+            polled, self._next_poll = self._next_poll, asyncio.Future()
             try:
-                await self._look()
+                await self._poll()
                 self._unreachable = ""
             except ForewordError as error:
                 self._unreachable = str(error)
             except Exception:
                 log.exception("cannot follow the published models")
-            looked.set_result(None)
+            polled.set_result(None)
             self._report()
 
-    async def _look(self) -> None:
+    async def _poll(self) -> None:
         try:
             await self._follow_primary()
             await self._follow_records(by_name(await self.client.hgetall(RECORDS)))
@@ -158,21 +158,21 @@ class RedisCatalog(Catalog):
         finally:
             sys.setswitchinterval(usual)
 
-    def _troubles(self) -> set[str]:
-        troubles = set(self._faults.values())
+    def _problems(self) -> set[str]:
+        problems = set(self._faults.values())
         if self._unreachable or not self.batcher.up:
-            troubles.add(self._unreachable or "Redis is not answering in time.")
+            problems.add(self._unreachable or "Redis is not answering in time.")
         if self._read_only:
-            troubles.add("Redis refuses writes, as a replica does, so profiles cannot change.")
+            problems.add("Redis refuses writes, as a replica does, so profiles cannot change.")
         for name, store in self._stores.items():
             if store.lost_pages:
-                troubles.add(f"Part of the model {name} has left Redis; load it again.")
-        return troubles
+                problems.add(f"Part of the model {name} has left Redis; load it again.")
+        return problems
 
     def _report(self) -> None:
-        troubles = self._troubles()
-        for trouble in troubles - self._reported:
-            log.warning("degraded", cause=trouble)
-        if self._reported and not troubles:
+        problems = self._problems()
+        for problem in problems - self._reported:
+            log.warning("degraded", cause=problem)
+        if self._reported and not problems:
             log.info("recovered")
-        self._reported = troubles
+        self._reported = problems

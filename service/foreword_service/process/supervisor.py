@@ -27,8 +27,8 @@ def supervise(plan: Plan, on_ready: Callable[[], None]) -> None:
     try:
         for number in range(plan.settings.workers):
             workers[number] = _start(plan, number)
-        for _, news in workers.values():
-            if failure := _await_start(news):
+        for _, receiver in workers.values():
+            if failure := _await_start(receiver):
                 raise ForewordError(failure)
         on_ready()
         while True:
@@ -45,28 +45,28 @@ def supervise(plan: Plan, on_ready: Callable[[], None]) -> None:
 
 
 def _start(plan: Plan, number: int) -> tuple[BaseProcess, Connection]:
-    news, teller = _forking.Pipe(duplex=False)
-    process = _forking.Process(target=_work, args=(plan, number, teller, os.getpid()))
+    receiver, sender = _forking.Pipe(duplex=False)
+    process = _forking.Process(target=_work, args=(plan, number, sender, os.getpid()))
     process.start()
-    teller.close()
-    return process, news
+    sender.close()
+    return process, receiver
 
 
-def _work(plan: Plan, number: int, teller: Connection, parent: int) -> None:
+def _work(plan: Plan, number: int, sender: Connection, parent: int) -> None:
     for stop_signal in STOP_SIGNALS:
         signal.signal(stop_signal, signal.SIG_DFL)
     bind_contextvars(worker=number)
     try:
-        work(plan, number, lambda: teller.send_bytes(b""), parent)
+        work(plan, number, lambda: sender.send_bytes(b""), parent)
     except ForewordError as error:
-        teller.send_bytes(str(error).encode(errors="replace"))
+        sender.send_bytes(str(error).encode(errors="replace"))
 
 
-def _await_start(news: Connection) -> str:
+def _await_start(receiver: Connection) -> str:
     """Why a worker did not start, or nothing if it did."""
-    with news:
+    with receiver:
         try:
-            return news.recv_bytes().decode()
+            return receiver.recv_bytes().decode()
         except EOFError:
             return "A worker died as it started."
 

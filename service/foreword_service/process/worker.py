@@ -69,7 +69,7 @@ class _Worker:
         self._guard = Guard(plan.tokens, plan.settings.limits, Metrics(plan.counters, number))
         self._streams = Streams(plan.settings.limits, self._guard.metrics)
         self._stop = asyncio.Event()
-        self._told: dict[str, int] = {}
+        self._reported_health: dict[str, int] = {}
 
     async def run(self, on_ready: Callable[[], None]) -> None:
         async with AsyncExitStack() as self._stack:
@@ -84,7 +84,7 @@ class _Worker:
             await self._serve_http(calls)
             await self._serve_grpc(answerer, calls)
             on_ready()
-            await self._keep_house()
+            await self._tick_until_stopped()
             log.info("stopping")
 
     async def _open_catalog(self) -> Catalog:
@@ -133,7 +133,7 @@ class _Worker:
         self._health.add_to(server)
         Reflection(self._guard).add_to(server)
         PredictorServicer(answerer, self._guard, self._streams).add_to(server, calls)
-        await self._tell_health()
+        await self._update_health()
         listener.socket.close()
         try:
             if plan.tls:
@@ -184,7 +184,7 @@ class _Worker:
         except OSError as error:
             raise in_use(listener.flag, listener.address) from error
 
-    async def _keep_house(self) -> None:
+    async def _tick_until_stopped(self) -> None:
         while self._parent in (None, os.getppid()):
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
@@ -193,7 +193,7 @@ class _Worker:
             self._refresh_secrets()
             self._streams.sweep()
             self._guard.sweep()
-            await self._tell_health()
+            await self._update_health()
 
     def _refresh_secrets(self) -> None:
         if self._plan.tokens.refresh():
@@ -201,10 +201,10 @@ class _Worker:
         if self._plan.tls:
             self._plan.tls.refresh()
 
-    async def _tell_health(self) -> None:
+    async def _update_health(self) -> None:
         ready = self._is_ready()
         for name, well in (("", ready), (SERVICE, ready), ("store", self._catalog.whole)):
             status = HealthCheckResponse.SERVING if well else HealthCheckResponse.NOT_SERVING
-            if self._told.get(name) != status:
-                self._told[name] = status
+            if self._reported_health.get(name) != status:
+                self._reported_health[name] = status
                 await self._health.set(name, status)
