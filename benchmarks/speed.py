@@ -2,9 +2,10 @@
 
 With BASELINE set to another checkout's `foreword` command, that one is measured beside ours:
 
-    BASELINE=../old/.venv/bin/foreword python -m benchmarks.speed DATA [cpu latency reloads trips]
+    BASELINE=../old/.venv/bin/foreword python -m benchmarks.speed DATA [PART...]
 
-Each serves the full model, or the file that MODEL or BASELINE_MODEL names.
+The parts are cpu, latency, reloads, flood and trips. Each serves the full model, or
+the file that MODEL or BASELINE_MODEL names.
 """
 
 import itertools
@@ -23,6 +24,7 @@ from benchmarks.common import Data, cpu_seconds, messages, private_mb, run, show
 from benchmarks.metronome import play
 from benchmarks.peers import Presage
 from foreword import AsyncClient, Client
+from foreword.v1.predictor_pb2 import PredictRequest
 from foreword_simulator.load import Load, keystrokes
 from foreword_simulator.streams import Percentiles, open_streams, runner, together
 from tests.servers import FOREWORD, RedisServer, Server, eventually, free_port
@@ -35,6 +37,7 @@ PACED_SECONDS = 20
 ONE_BY_ONE = 5000
 TURNS = 3
 RELOADS = 3
+FLOOD = 500
 
 
 class Service(NamedTuple):
@@ -144,6 +147,22 @@ def show_reloads(services, texts):
     show(["", "Ready in, s", "Private MB", *(f"Reload {n + 1}" for n in range(RELOADS))], rows)
 
 
+def show_flood(services, _):
+    """A worker's peak memory under many calls of nearly the largest size, sent at once."""
+    request, rows = PredictRequest(text="how are " * 487_500), []
+    for service in services:
+        with service.start() as server, Client(server.target) as client:
+            resident = psutil.Process(server.process.pid).memory_info
+            before = peak = resident().rss
+            calls = [client.stub.Suggest.future(request) for _ in range(FLOOD)]
+            while not all(call.done() for call in calls):
+                peak = max(peak, resident().rss)
+                time.sleep(0.005)
+            answered = sum(not call.exception() for call in calls)
+        rows.append([service.name, answered, before / 1e6, peak / 1e6])
+    show(["", "Answered", "Resident MB before", "At the peak"], rows, floatfmt=".0f")
+
+
 def show_latency(services, texts):
     rows = []
     for typists, workers in PACED:
@@ -203,8 +222,16 @@ def show_round_trips(services, texts):
     show(["Round trip, ms", "Ours", "Echo's", "Presage in process", "Ratio"], rows)
 
 
-def main(data, parts=("cpu", "latency", "reloads", "trips")):
-    texts = messages([*data.web, *data.mail])
+PARTS = {
+    "cpu": show_cpu,
+    "latency": show_latency,
+    "reloads": show_reloads,
+    "flood": show_flood,
+    "trips": show_round_trips,
+}
+
+
+def main(data, parts=PARTS):
     model = Path(os.environ.get("MODEL") or data.full_model)
     checkouts = [("Ours", FOREWORD, model)]
     if baseline := os.environ.get("BASELINE"):
@@ -213,14 +240,10 @@ def main(data, parts=("cpu", "latency", "reloads", "trips")):
         services = [Service(*each, stack.enter_context(RedisServer())) for each in checkouts]
         for service in services:
             service.run("load", service.model)
-        shows = {"cpu": show_cpu, "latency": show_latency, "reloads": show_reloads}
         for part in parts:
-            if part == "trips":
-                show_round_trips(services, messages(data.mail))
-            else:
-                shows[part](services, texts)
+            PARTS[part](services, messages(data.mail if part == "trips" else data.web + data.mail))
 
 
 if __name__ == "__main__":
     folder, *chosen = sys.argv[1:]
-    main(Data(Path(folder)), *filter(None, [chosen]))
+    main(Data(Path(folder)), chosen or PARTS)

@@ -1,12 +1,13 @@
 """A Redis URL: the forms that redis-py reads, and one for Sentinel."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from foreword.errors import ForewordError
 
-_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_check_hostname")
+_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 _SENTINEL_OPTIONS = ("sentinel_username", "sentinel_password")
 _PORTS = {"redis": 6379, "rediss": 6379, "redis+sentinel": 26379, "rediss+sentinel": 26379}
 
@@ -55,9 +56,12 @@ class Address:
         if "@" in service + parts.query + parts.fragment and not parts.password:
             raise ValueError  # What passes for the host may be part of a password.
         if is_tls := parts.scheme.startswith("rediss"):
-            known += _TLS_OPTIONS
+            known += [*_TLS_FILES, "ssl_check_hostname"]
         if options.keys() - known:
             raise ForewordError(f"A Redis URL of this kind takes only {', '.join(known)}.")
+        for name in options.keys() & _TLS_FILES:
+            if not Path(options[name]).exists():
+                raise ForewordError(f"The file that the Redis URL gives as {name} is missing.")
         if is_tls:
             checks = options.get("ssl_check_hostname", "").lower() not in ("0", "false", "no")
             options |= {"ssl": True, "ssl_check_hostname": checks}

@@ -100,7 +100,7 @@ class Profiles:
             raise InvalidRequestError(f"Learn takes at most {MAX_MESSAGE:,} code points at a time.")
         if len(request.request_id) > MAX_REQUEST_ID:
             raise InvalidRequestError(f"request_id has at most {MAX_REQUEST_ID} code points.")
-        if sentences := sentences_of(request.text, language):
+        if sentences := await asyncio.to_thread(sentences_of, request.text, language):
             renew = partial(register.renew, key.name, subject, self._settings.profile_days * 86_400)
             async with self._change(key):
                 await self._refuse_eviction(key)

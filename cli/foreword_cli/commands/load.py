@@ -55,6 +55,7 @@ def command(
 
 
 def _beside_the_live_one(versions: Versions, model: ModelFile) -> str:
+    from humanfriendly import format_size
     from tabulate import tabulate
 
     from foreword.errors import DamagedModelError
@@ -63,13 +64,13 @@ def _beside_the_live_one(versions: Versions, model: ModelFile) -> str:
     def row(
         label: str, version: str, language: str, size: int, about: Description | None
     ) -> list[str]:
-        words = getattr(about, "corpus_words", 0)
+        words = about and about.corpus_words
         return [
             label,
             version,
             language,
             f"{words:,}" if words else "unknown",
-            f"{size / 1e6:,.2f}",
+            format_size(size),
         ]
 
     live, about = versions.read().live, None
@@ -82,5 +83,5 @@ def _beside_the_live_one(versions: Versions, model: ModelFile) -> str:
         row("Live", live.version, live.language, live.size, about),
         row("New", model.version, new.language, model.path.stat().st_size, new),
     ]
-    headers = ["", "Version", "Language", "Words of corpus", "MB"]
+    headers = ["", "Version", "Language", "Words of corpus", "Size"]
     return tabulate(rows, headers, disable_numparse=True, colalign=["left"] * 3 + ["right"] * 2)

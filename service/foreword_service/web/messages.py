@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable
 from functools import cache
-from itertools import accumulate
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -14,16 +13,10 @@ from google.protobuf.message import Message
 from foreword.errors import InvalidRequestError
 from foreword.ranking.types import MAX_LISTED_WORDS
 
-MAX_BRACKETS = 100_000
+MAX_BRACKETS = 5000
 MAX_NESTING = 32
 
 
-_PLAIN = {
-    FieldDescriptor.TYPE_STRING: str,
-    FieldDescriptor.TYPE_BOOL: bool,
-    FieldDescriptor.TYPE_UINT32: int,
-    FieldDescriptor.TYPE_UINT64: int,
-}
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -38,10 +31,7 @@ def parse[Request: Message](kind: type[Request], body: bytes) -> Request:
         if field.is_repeated and isinstance(value, list) and len(value) > MAX_LISTED_WORDS:
             raise InvalidRequestError(f"{field.name} takes at most {MAX_LISTED_WORDS:,} words.")
         try:
-            if type(value) is _PLAIN.get(field.type) and not field.is_repeated:
-                setattr(request, field.name, value)  # The usual case, and far quicker.
-            else:
-                ParseDict({name: value}, request)
+            ParseDict({name: value}, request)
         except ParseError, ValueError, OverflowError:
             raise InvalidRequestError(f"{field.name} must be {_wanted(field)}.") from None
     return request
@@ -93,13 +83,9 @@ def _fields(descriptor: Any) -> dict[str, Any]:
 
 
 def _object(body: bytes) -> dict[str, Any]:
-    # A million empty lists fit in a body, and would hold up every typist while they were made.
-    if sum(map(body.count, b"[]{}")) > 2 * MAX_BRACKETS:
-        raise InvalidRequestError(f"A body has at most {MAX_BRACKETS:,} opening brackets.")
     try:
         text = body.decode(json.detect_encoding(body), "surrogatepass")
-        if _nesting(text) > MAX_NESTING:
-            raise InvalidRequestError(f"The body is nested too deeply: the limit is {MAX_NESTING}.")
+        _check_brackets(text)
         value = json.loads(text)
     except json.JSONDecodeError as error:
         raise InvalidRequestError(
@@ -114,17 +100,23 @@ def _object(body: bytes) -> dict[str, Any]:
     return value
 
 
-def _nesting(text: str) -> int:
-    """How deep the brackets outside strings go."""
-    if text.count("[") + text.count("{") <= MAX_NESTING:
-        return 0  # Too few to matter.
-    outside = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
-    return max(
-        accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", outside)), default=0
-    )
+def _check_brackets(text: str) -> None:
+    """Before parsing: a million lists fit in a body, and would hold up every typist."""
+    outside_strings = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    depth = 0
+    for count, bracket in enumerate(re.finditer(r"[]{}[]", outside_strings)):
+        depth += 1 if bracket[0] in "[{" else -1
+        if depth > MAX_NESTING:
+            raise InvalidRequestError(f"The body is nested too deeply: the limit is {MAX_NESTING}.")
+        if count >= 2 * MAX_BRACKETS:
+            raise InvalidRequestError(f"A body has at most {MAX_BRACKETS:,} opening brackets.")
 
 
 def _wanted(field: Any) -> str:
+    if field.message_type:
+        return (
+            f"{'a list of objects' if field.is_repeated else 'an object'}, as the proto describes"
+        )
     if field.type == FieldDescriptor.TYPE_STRING:
         return f"{'a list of strings' if field.is_repeated else 'a string'}, with no lone surrogate"
     if field.type == FieldDescriptor.TYPE_BOOL:

@@ -55,7 +55,7 @@ BAD_BODIES = {
     "raw surrogate": (b'{"exclude": ["secret \xed\xa0\xbd"]}', 400, "lone surrogate"),
     "surrogate name": (rb'{"secret\ud83d": 1}', 400, "unknown field"),
     "deep": (b'{"text":' + b"[" * 50_000, 400, "nested too deeply"),
-    "wide": ({"text": [[]] * 100_000}, 400, "at most 100,000 opening brackets"),
+    "wide": ({"text": [[]] * 100_000}, 400, "at most 5,000 opening brackets"),
     "less deep": (b'{"text":' + b"[" * 31 + b"]" * 31 + b"}", 400, "text must be a string"),
     "long number": (b'{"sequence": ' + b"9" * 5000 + b"}", 400, "too many digits"),
     "unknown field": ({"secret": 1}, 400, "it takes text, sequence"),

@@ -76,3 +76,9 @@ def test_a_count_is_a_whole_number_in_range(value):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_body_saved_by_any_editor_is_read(encoding):
     assert parse(pb.PredictRequest, '{"text": "é😀"}\r\n'.encode(encoding)).text == "é😀"
+
+
+@given(st.text('[{"\\'))
+def test_brackets_inside_a_string_are_not_nesting(text):
+    body = json.dumps({"text": text, "text_after": "[" * 10_000})
+    assert parse(pb.PredictRequest, body.encode()).text == text
