@@ -92,7 +92,9 @@ def test_the_probes_pass_with_tls_and_no_token(redis_server, start_server, small
         "FOREWORD_TLS_CERT": str(pair),
         "FOREWORD_TLS_KEY": str(pair),
     }
-    variables = {each["name"]: local[each["name"]] for each in container["env"]}
+    variables = {
+        each["name"]: local.get(each["name"]) or each["value"] for each in container["env"]
+    }
     server = start_server("--metrics", "127.0.0.1:0", env=variables)
     scheme, address = server.monitor.split("://")
     context = ssl.create_default_context(cafile=trusted)
