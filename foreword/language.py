@@ -58,6 +58,7 @@ class Language:
     cased_phrases: Mapping[str, str] = field(default_factory=dict)
     nouns_have_capitals: bool = False
     before_nouns: Sequence[str] = ()
+    before_verbal_nouns: Sequence[str] = ()
     before_verbs: Sequence[str] = ()
     names_take_apostrophes: bool = False
     # The block list

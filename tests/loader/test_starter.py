@@ -69,7 +69,7 @@ def test_a_change_to_a_language_gives_its_starter_a_new_file(monkeypatch, tmp_pa
 
 def test_english_has_todays_words_in_their_case(english):
     words = """Netflix WhatsApp TikTok iPhone Instagram Reddit Kanye McDonalds NFL John wifi
-    haha omg selfie grey favourite aluminium tyres gameplay goin bill"""
+    haha omg selfie grey labour favourite aluminium tyres gameplay goin bill"""
     assert spellings(english, words.split()) == words.split()
 
 
@@ -116,9 +116,9 @@ EXAMPLES = {
     "ar": ("مدرسة", "لاكن"),
     "cs": ("Praha děkuji", "protoze"),
     "da": ("Danmark spørgsmål", ""),
-    "es": ("México España mundo gracias", "tambien despues"),
+    "es": ("México España mundo gracias", "tambien despues espanol"),
     "fa": ("ایران", ""),
-    "fi": ("Helsingissä huomenna", "enään"),
+    "fi": ("Helsingissä huomenna", "enään paiva"),
     "fil": ("salamat", ""),
     "fr": ("France Paris dont merci", "etre deja"),
     "hi": ("भारत", ""),

@@ -23,6 +23,7 @@ _RARE_FORMS, _DECLINED = 0.003, 0.15  # Likewise.
 # English word more than the second.
 _NAME_IN_ENGLISH, _WORD_IN_ENGLISH = 0.03, 4
 _CLITICS = ("s", "d", "ll", "re", "ve")
+_INFINITIVES = ("en", "eln", "ern")  # German's, since only its nouns have capitals.
 _CONTINENTS = ("002", "009", "019", "142", "150")  # CLDR's other regions are common nouns.
 
 
@@ -32,6 +33,8 @@ class Written(NamedTuple):
 
 
 class Capitals:
+    """Weighs the readings that the lemmatiser has for a word, and its use as a name in English."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.language = language = lexicon.language
@@ -62,7 +65,8 @@ class Capitals:
         if token in self.lexicon.informal:
             return Written(token, NEVER)
         stem, apostrophe, ending = token.partition("'")
-        if ending and (self.language.names_take_apostrophes or ending in _CLITICS):
+        has_clitic = ending in _CLITICS and self.english.get(token, token) == token
+        if has_clitic or (ending and self.language.names_take_apostrophes):
             spelling, capital = self.written(stem)
             return Written(spelling + apostrophe + ending, capital)
         return self.guess(token)
@@ -74,16 +78,17 @@ class Capitals:
             places = (place.split("|") for place in openings.split())
             yield from map(" ".join, product(*places, words.split()))
         for token in filter(self._is_noun_and_verb, tokens if language.before_nouns else ()):
-            if self.written(token).spelling == token:
-                yield from (
-                    f"{word} {language.capitalise(token)}" for word in language.before_nouns
-                )
+            if self.written(token).spelling != token:
+                befores, form = language.before_verbs, token
             else:
-                yield from (f"{word} {token}" for word in language.before_verbs)
+                befores, form = language.before_nouns, language.capitalise(token)
+                if self.lexicon.readings(token)[0] == token:
+                    befores = [*befores, *language.before_verbal_nouns]
+            yield from (f"{before} {form}" for before in befores)
 
     def _is_noun_and_verb(self, token: str) -> bool:
         common, proper = self.lexicon.readings(token)
-        if not (common and proper and common.endswith("n")):  # As a German infinitive does.
+        if not (common and proper and common.endswith(_INFINITIVES)):
             return False
         is_rare_noun = self._support[proper] < _RARE_FORMS * self.lexicon.frequencies[token]
         return not is_rare_noun or self.written(token).spelling != token
@@ -112,10 +117,10 @@ class Capitals:
     def as_name(self, token: str) -> Written:
         """With a capital first, or with those that English gives it, as in "iPhone"."""
         english = self.english.get(token, token)
-        is_mixed = english[1:] != token[1:] and not (
-            english.isupper() and self.lexicon.readings(token)[1]
-        )
-        return Written(english if is_mixed else self.language.capitalise(token), MOSTLY)
+        is_our_name = english.isupper() and self.lexicon.readings(token)[1]  # And not an acronym.
+        if english[1:] == token[1:] or is_our_name:
+            return Written(self.language.capitalise(token), MOSTLY)
+        return Written(english, MOSTLY)
 
     def has_few_forms(self, token: str) -> bool:
         """Whether it is seldom inflected as the common word that it might be."""
@@ -160,7 +165,8 @@ class Capitals:
             # A compound is what its last part is, and any other long word is likely a name.
             parts = (token[start:] for start in range(3, len(token) - SHORTEST_PART + 1))
             head = next((part for part in parts if part in self.lexicon.frequencies), None)
-            if self.written(head).spelling != head if head else len(token) > SHORTEST_PART:
+            is_noun = self.written(head).spelling != head if head else len(token) > SHORTEST_PART
+            if is_noun:
                 return self.as_name(token)
         return Written(token, NEVER if token in spoken else UNSURE)
 

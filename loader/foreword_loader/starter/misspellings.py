@@ -4,8 +4,10 @@ Outside English the dictionaries lack many inflections and most loans, so being 
 word is not enough: a word must differ from it in one of the ways in which people misspell.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import permutations
+from unicodedata import normalize
 
 import polars as pl
 
@@ -17,6 +19,7 @@ _SHORTEST = 5
 _ENDING = 2  # Other letters here may be another inflection.
 _RARER, _FAR_RARER = 0.3, 0.05  # Beside the right word.
 _FOREIGN = 0.1  # What is this common in another language, beside this one, is a loan or a name.
+_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]")
 
 
 def misspelt_among(
@@ -70,10 +73,15 @@ def _with_wrong_accents(tokens: list[str], lexicon: Lexicon) -> Iterator[str]:
     same = str.maketrans({a: b for a, b in language.variants.items() if len(a) == 1})
     commonest: dict[str, str] = {}
     for token in tokens:
-        right = commonest.setdefault(language.unaccented(token), token)
+        right = commonest.setdefault(_bare(token, language), token)
         commonest.setdefault(token.translate(spelled_out), token)
         if token.translate(same) != right.translate(same) and _stands_for(token, right, lexicon):
             yield token
+
+
+def _bare(token: str, language: Language) -> str:
+    """As it is typed on an English keyboard, which lacks even the language's own letters."""
+    return _ACCENT.sub("", normalize("NFD", language.unaccented(token)))
 
 
 def _stands_for(token: str, right: str, lexicon: Lexicon) -> bool:
@@ -82,8 +90,10 @@ def _stands_for(token: str, right: str, lexicon: Lexicon) -> bool:
         return False
     common, proper = lexicon.readings(token)
     share = lexicon.frequencies[token] / lexicon.frequencies[right]
-    if lexicon.language.unaccented(token) != token:  # An accent is seldom typed by mistake.
+    if _bare(token, lexicon.language) != token:  # An accent is seldom typed by mistake.
         return share < _FAR_RARER and not (common or proper) and lexicon.is_listed(right)
+    if token != lexicon.language.unaccented(right) and (common or proper):
+        return False  # A letter with a key of its own makes another word: "Mika" and "mikä".
     if common:
         # The lemmatiser gives a misspelling its right form, but does the same for some adverbs.
         return common == right and share < _RARER
