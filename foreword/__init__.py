@@ -5,32 +5,41 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from foreword.client import AsyncClient, Client
+    from foreword.engine.reply import Kind, Reply, Suggestion
+    from foreword.engine.request import Options, Policy
     from foreword.errors import ForewordError
+    from foreword.keyboard import Key, Keyboard, Tap
     from foreword.predictor import Predictor
-    from foreword.ranking.types import Kind, Options, Policy, Suggestion
 
 __all__ = [
     "AsyncClient",
     "Client",
     "ForewordError",
+    "Key",
+    "Keyboard",
     "Kind",
     "Options",
     "Policy",
     "Predictor",
+    "Reply",
     "Suggestion",
+    "Tap",
 ]
 
 _MODULES = {
-    "AsyncClient": "client",
-    "Client": "client",
-    "ForewordError": "errors",
-    "Predictor": "predictor",
+    "client": ("AsyncClient", "Client"),
+    "engine.reply": ("Kind", "Reply", "Suggestion"),
+    "engine.request": ("Options", "Policy"),
+    "errors": ("ForewordError",),
+    "keyboard": ("Key", "Keyboard", "Tap"),
+    "predictor": ("Predictor",),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         # On first use, so that a client never loads NumPy, nor a predictor gRPC.
-        if name not in __all__:
-            raise AttributeError(f"module 'foreword' has no attribute {name!r}")
-        return getattr(import_module(f"foreword.{_MODULES.get(name, 'ranking.types')}"), name)
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"foreword.{module}"), name)
+        raise AttributeError(f"module 'foreword' has no attribute {name!r}")

@@ -1,24 +1,38 @@
-"""Prediction in this process, from a model file."""
+"""Prediction in this process, from model files."""
 
 import os
 from collections.abc import Sequence
 
+from foreword.engine.keystroke import Keystroke
+from foreword.engine.model import Model
+from foreword.engine.reply import Reply, Suggestion
+from foreword.engine.request import MAX_MODELS, Options, Policy
+from foreword.errors import InvalidRequestError
+from foreword.keyboard import Tap
 from foreword.model.file import ModelFile
 from foreword.model.ngrams import NgramModel
-from foreword.ranking.ranker import Ranker
-from foreword.ranking.types import Bar, Options, Policy, Suggestion
+
+type _Path = str | os.PathLike[str]
 
 
 class Predictor:
     """Gives the answers that the service would. Use one for each thread."""
 
-    def __init__(self, file: ModelFile, policy: Policy | None = None) -> None:
+    def __init__(
+        self, file: ModelFile, policy: Policy | None = None, also: Sequence[ModelFile] = ()
+    ) -> None:
+        if len(also) >= MAX_MODELS:
+            raise InvalidRequestError(f"At most {MAX_MODELS - 1} more models can be mixed in.")
         self.file = file
-        self.ranker = Ranker(NgramModel(file.header), policy)
+        self._files = {Model(NgramModel(each.header), policy): each for each in (file, *also)}
+        self.models = list(self._files)
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], policy: Policy | None = None) -> Predictor:
-        return cls(ModelFile(path), policy)
+    def open(
+        cls, path: _Path, policy: Policy | None = None, also: Sequence[_Path] = ()
+    ) -> Predictor:
+        """`also` are more model files to mix in, as the request's `also_models` names them."""
+        return cls(ModelFile(path), policy, list(map(ModelFile, also)))
 
     def suggest(
         self,
@@ -29,19 +43,22 @@ class Predictor:
         exclude: Sequence[str] = (),
         extra_words: Sequence[str] = (),
         no_sentence_capitals: bool = False,
+        taps: Sequence[Tap] = (),
     ) -> list[Suggestion]:
         """The suggestions for the text before a cursor, best first."""
         options = Options(
-            max_suggestions or 3, text_after, exclude, extra_words, no_sentence_capitals
+            max_suggestions or 3, text_after, exclude, extra_words, no_sentence_capitals, taps
         )
         return self.bar(text, options).suggestions
 
-    def bar(self, text: str, options: Options) -> Bar:
-        """The same, and whether a number or a date is likely next."""
-        cursor = self.ranker.read(text)
-        context, model = cursor.context, self.ranker.model
-        if context.distribution is None:
-            lookup = model.look_up(context.history)
-            pages = [self.file.page(key) for key in lookup.missing]
-            context.distribution = model.distribution(lookup, pages)
-        return self.ranker.rank(cursor, context.distribution, options)
+    def bar(self, text: str, options: Options | None = None) -> Reply:
+        """The whole reply: suggestions, corrections, and all else that `options` ask for."""
+        return self.run(Keystroke(self.models, text, options or Options()))
+
+    def run(self, keystroke: Keystroke) -> Reply:
+        """Meets a keystroke's needs from the files."""
+        for need in keystroke.answer():
+            assert isinstance(need, list)  # No neural model was named.
+            for model, wanted in need:
+                wanted.pages = list(map(self._files[model].page, wanted.keys))
+        return keystroke.reply

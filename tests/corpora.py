@@ -4,8 +4,12 @@ import random
 from collections import Counter, defaultdict
 from itertools import product
 
+import numpy as np
+
+from foreword.model.codec import Codec
+from foreword.model.distribution import Distribution, Layout, Row
 from foreword.model.file import ModelFile
-from foreword.model.ngrams import NgramModel
+from foreword.model.ngrams import NgramModel, Pages
 
 WORDS = ["".join(parts) for parts in product("bdfgklmnprst", "aeiou", "lmnrst", ["", "a", "o"])]
 
@@ -35,12 +39,29 @@ class Tables:
 
     def distribution(self, history):
         history = history[max(0, len(history) - self.model.description.order + 1) :]
-        lookup = self.model.look_up([self.model.vocabulary.find(token) for token in history])
-        return self.model.distribution(lookup, [self.file.page(key) for key in lookup.missing])
+        found = self.model.look_up(tuple(map(self.model.vocabulary.find, history)))
+        if not isinstance(found, Pages):
+            return found
+        found.pages = list(map(self.file.page, found.keys))
+        return self.model.read(found)
 
     def after(self, history):
         distribution = self.distribution(history)
-        return {token: distribution.score(at)[0] for at, token in enumerate(self.tokens)}
+        return {token: distribution.probability(at) for at, token in enumerate(self.tokens)}
+
+
+def random_distribution(tokens, chance, orders=4):
+    """It, and each word's probability. Backing off may give more than a longer context does."""
+    codec, layout, size = Codec(len(tokens)), Layout(tokens), len(tokens)
+    distribution, expected = None, np.zeros(size)
+    for order in range(1, orders + 1):
+        words = np.sort(chance.permutation(size)[: chance.integers(size) if order > 1 else size])
+        entries = codec.encode(words, chance.random(len(words)) ** 8 / 10)
+        backoff = 0.01 + 2 * chance.random()
+        distribution = Distribution(Row(entries.tobytes(), layout, backoff, order), distribution)
+        expected *= backoff
+        expected[words] = codec.decode(entries)[1]
+    return distribution, expected.tolist()
 
 
 def histories(lines, count=60):

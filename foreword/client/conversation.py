@@ -10,7 +10,7 @@ import grpc
 
 from foreword.client.base import BaseClient
 from foreword.client.errors import UnreachableError, failure, refusal, silence
-from foreword.client.requests import Options, foreseen_bars, predict_request
+from foreword.client.requests import Options, foreseen_bars, is_foreseen, predict_request
 from foreword.errors import ForewordError
 from foreword.v1.predictor_pb2 import Bar, PredictRequest, PredictResponse
 
@@ -45,15 +45,17 @@ class _Question:
     asked_at: float
 
     def circumstances(self) -> tuple[PredictRequest, int]:
-        """All that decides the answer, other than the text."""
+        """All that decides the answer, other than the text and its taps."""
         rest = PredictRequest()
         rest.CopyFrom(self.request)
         rest.text, rest.sequence = "", 0
+        rest.ClearField("taps")
         return rest, self.profile_changes
 
 
 @dataclass(slots=True)
 class _Foresight:
+    request: PredictRequest
     circumstances: tuple[PredictRequest, int]
     reply: PredictResponse
     bars: dict[str, Bar]
@@ -63,12 +65,17 @@ class _Foresight:
         bar = self.bars.get(question.request.text)
         if bar is None or not question.accepts_foreseen or question.promise.done():
             return
-        if question.circumstances() == self.circumstances:
+        same_taps = is_foreseen(self.request, bar, question.request)
+        if same_taps and question.circumstances() == self.circumstances:
             question.promise.set_result(
                 PredictResponse(
                     sequence=question.request.sequence,
                     suggestions=bar.suggestions,
                     expects=bar.expects,
+                    corrections=bar.corrections,
+                    phrase=bar.phrase if bar.HasField("phrase") else None,
+                    emoji=bar.emoji,
+                    next_keys=bar.next_keys,
                     model_version=self.reply.model_version,
                     degraded=self.reply.degraded,
                     neural=self.reply.neural,
@@ -135,7 +142,7 @@ class Conversation:
         self._foresight = None
         if reply.look_ahead:
             bars = foreseen_bars(question.request.text, reply)
-            self._foresight = _Foresight(question.circumstances(), reply, bars)
+            self._foresight = _Foresight(question.request, question.circumstances(), reply, bars)
             for waiting in self._unanswered:
                 self._foresight.answer(waiting)
 

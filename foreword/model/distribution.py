@@ -1,197 +1,185 @@
-"""The probability of each word after one context, and the exact top k of any range of words."""
+"""The cost (-ln p) of each word after one context. Compiled, with the types in the .pxd file."""
 
 from array import array
-from bisect import bisect_left
-from collections.abc import Collection, Sequence
-from functools import cache
-from typing import Any
 
 import numpy as np
+from cython.cimports.libc.math import exp, log
 from numpy.typing import NDArray
 
+from foreword.errors import DamagedModelError
 from foreword.model.pages import Packing
 
-# A word's score, its number, and the order of the n-gram that gave it.
-Scored = tuple[float, int, int]
-
-_SHORT_SLICE = 16  # Sorting fewer entries than this again is cheaper than keeping them sorted.
-_HEAD = 32  # A longer slice is seldom read past its likeliest few, so at first only they are kept.
-_ENTRY = np.dtype(np.uint32)
-_NONE_RANKED: dict[int, array[int]] = {}  # Shared by the rows that can have no long slice.
+_UNSET = b"\xff\xff\0\0"
 
 
-class _Head(array):  # type: ignore[type-arg]
-    """Entries, likeliest first, of a slice that has more."""
-
-    __slots__ = ()
-
-
-class Codec(Packing):
-    """Converts between entries and probabilities."""
-
-    def __init__(self, vocabulary_size: int) -> None:
-        super().__init__(vocabulary_size)
-        self.table = np.exp(-self.cost_step * np.arange(self.cost_mask + 1))
-        self.probabilities = array("d", self.table.tobytes())
-        # NumPy takes longer to convert a plain int than to shift a short slice by it.
-        self._shifts = np.array(self.cost_bits, _ENTRY), np.array(32 - self.cost_bits, _ENTRY)
-
-    def encode(
-        self, words: NDArray[np.integer], probabilities: NDArray[np.floating]
-    ) -> NDArray[np.uint32]:
-        costs = np.log(np.maximum(probabilities, 1e-30)) * (-1 / self.cost_step) + 0.5
-        entries: NDArray[np.uint32] = np.clip(costs, 0, self.cost_mask).astype(np.uint32)
-        entries |= words.astype(np.uint32) << np.uint32(self.cost_bits)
-        return entries
-
-    def decode(
-        self, entries: array[int] | bytes
-    ) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
-        packed = np.frombuffer(entries, np.uint32)
-        return packed >> self.cost_bits, self.table[packed & self.cost_mask]
-
-    def likeliest_first(
-        self, entries: array[int], start: int, stop: int, whole: bool
-    ) -> array[int]:
-        """Turning the bits round puts the cost first, so that a plain sort does it."""
-        low, high = self._shifts
-        part = np.frombuffer(entries, _ENTRY, stop - start, 4 * start)
-        turned = part << high | part >> low
-        turned.sort()
-        if whole or stop - start <= _HEAD:
-            return array("I", (turned << low | turned >> high).tobytes())
-        turned = turned[:_HEAD]
-        return _Head("I", (turned << low | turned >> high).tobytes())
+def longer_head(head: int, letter: int) -> int:
+    """A *head* is five bits of each of a word's first three letters, after a 1."""
+    return head if head >> 15 else head << 5 | letter & 31
 
 
-@cache
-def get_codec(vocabulary_size: int) -> Codec:
-    return Codec(vocabulary_size)
+class Layout:
+    """What the rows over one list of tokens share: how entries are packed, and each word's head."""
+
+    def __init__(self, tokens: list[str]) -> None:
+        packing = Packing(len(tokens))
+        self.size, self.bits, self.step = len(tokens), packing.cost_bits, packing.cost_step
+        self.heads = array("H", [1]) * (len(tokens) + 1)
+        self._fill(tokens)
+
+    def _fill(self, tokens: list[str]) -> None:
+        for word in range(self.size):
+            token = tokens[word]
+            for at in range(min(3, len(token))):
+                self.heads[word] = longer_head(self.heads[word], ord(token[at]))
 
 
 class Row:
-    """The words seen after one context."""
+    """The entries of one context. After them, `data` has three tables of least costs.
 
-    __slots__ = ("backoff", "entries", "order", "ranked", "slices_counted")
+    Two are for each run of 32 and of 1,024 entries, and let a scan skip most of a long row. The
+    third is by a hash of the head, and shows at a glance that a prefix has no likely word.
+    """
 
-    def __init__(self, entries: array[int], backoff: float, order: int) -> None:
-        self.entries = entries
-        self.backoff = backoff
+    def __init__(self, entries: bytes, layout: Layout, backoff: float, order: int) -> None:
+        self.size = len(entries) // 4
         self.order = order
-        # The long slices that have been read, likeliest first, by their range of words.
-        self.ranked: dict[int, array[int]] = {} if len(entries) > _SHORT_SLICE else _NONE_RANKED
-        self.slices_counted = 0  # How many of those its cache has made room for.
+        self.backoff_cost: float = -log(backoff)
+        self._coarse = self.size + (self.size >> 5) + 1
+        self._by_head = self._coarse + (self.size >> 10) + 1
+        self._buckets = 1 if order == 1 else min(4096, 32 + self.size)
+        self.data = array("I", entries + _UNSET * (self._by_head + self._buckets - self.size))
+        self._index(layout)
+
+    def _index(self, layout: Layout) -> None:
+        self.bits = layout.bits
+        self.step: float = layout.step
+        self.mask = (1 << self.bits) - 1
+        for at in range(self.size):
+            word, cost = self.word(at), self.data[at] & self.mask
+            # The search does not check its indexes, and relies on this.
+            if word >= layout.size or (at and word <= self.word(at - 1)):
+                raise DamagedModelError("A page of the model is damaged; load it again.")
+            self._lower(self.size + (at >> 5), cost)
+            self._lower(self._coarse + (at >> 10), cost)
+            head = layout.heads[word]
+            while head:
+                self._lower(self._bucket(head), cost)
+                head >>= 5
+
+    @property
+    def nbytes(self) -> int:
+        return 4 * len(self.data)
+
+    def decode(self, low: int, high: int) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
+        """Its words within a range, and their costs."""
+        entries = np.asarray(self.data)[self.place(low) : self.place(high)]
+        costs = (entries & self.mask).astype(np.float32)
+        costs *= self.step
+        return entries >> self.bits, costs
+
+    def word(self, at: int) -> int:
+        return self.data[at] >> self.bits
+
+    def cost(self, at: int) -> float:
+        return (self.data[at] & self.mask) * self.step
+
+    def least(self, head: int) -> float:
+        """No word with this head costs less. Every word has the head 1."""
+        return self.data[self._bucket(head)] * self.step
+
+    def place(self, word: int) -> int:
+        """Where a word is, or would be. The row of the empty context has every word."""
+        if self.order == 1:
+            return word
+        low, size = 0, self.size
+        while size:
+            half = size >> 1
+            low += (size - half) * (self.word(low + half) < word)  # No branch to mispredict.
+            size = half
+        return low
+
+    def find(self, word: int) -> int:
+        """Or -1."""
+        at = self.place(word)
+        return at if at < self.size and self.word(at) == word else -1
+
+    def seek(self, at: int, stop: int, ceiling: float) -> int:
+        """The next entry that costs at most `ceiling`, or `stop` or more if there is none."""
+        if ceiling < 0:
+            return stop
+        limit = int(min(ceiling / self.step, self.mask))
+        while at < stop:
+            if self.data[self._coarse + (at >> 10)] > limit:
+                at = (at | 1023) + 1
+            elif self.data[self.size + (at >> 5)] > limit:
+                at = (at | 31) + 1
+            elif self.data[at] & self.mask > limit:
+                at += 1
+            else:
+                break
+        return at
+
+    def _bucket(self, head: int) -> int:
+        return self._by_head + ((head * 40503 & 0xFFFF) * self._buckets >> 16)
+
+    def _lower(self, at: int, cost: int) -> None:
+        self.data[at] = min(self.data[at], cost)
 
 
 class Distribution:
-    """A word has the probability that the longest context gives it, times the back-offs above."""
+    """A word has the cost that the longest context gives it, plus those of backing off to there."""
 
-    __slots__ = ("_codec", "_rows", "_sources", "ngrams", "notes")
+    def __init__(self, row: Row, shorter: Distribution | None = None) -> None:
+        """`shorter` is that of the context less its oldest word. The empty context has none."""
+        self.row = row
+        self.shorter = shorter
+        # What is added to the cost of a word that no context lists.
+        self.backoff_cost: float = 0.0
+        if self.shorter is not None:
+            self.backoff_cost = self.row.backoff_cost + self.shorter.backoff_cost
 
-    def __init__(self, rows: Sequence[Row], codec: Codec) -> None:
-        """`rows` go from the longest context to the empty one, whose row has every word."""
-        self._codec = codec
-        self.notes: dict[object, Any] = {}  # For results that a caller will want again.
-        self.ngrams: Distribution | None = None  # The one that `overlaid` made this from.
-        self._sources = rows
-        self._rows = []
-        scale = 1.0
-        for row in rows:
-            self._rows.append((row.entries, scale, row.order, row.ranked))
-            scale *= row.backoff
+    def cost(self, word: int) -> float:
+        if self.shorter is None:
+            return self.row.cost(word)
+        if (at := self.row.find(word)) >= 0:
+            return self.row.cost(at)
+        return self.row.backoff_cost + self.shorter.cost(word)
 
-    def score(self, word: int) -> Scored:
-        """A word's probability."""
-        codec = self._codec
-        least = word << codec.cost_bits
-        for entries, scale, order, _ in self._rows:
-            at = word if order == 1 else bisect_left(entries, least)
-            if at < len(entries) and (cost := entries[at] - least) <= codec.cost_mask:
-                return scale * codec.probabilities[cost], word, order
-        raise IndexError(word)
+    def order(self, word: int) -> int:
+        """The length of the longest n-gram that holds the word."""
+        if self.shorter is None or self.row.find(word) >= 0:
+            return self.row.order
+        return self.shorter.order(word)
 
-    def top(
-        self,
-        low: int,
-        high: int,
-        count: int,
-        weights: Sequence[float],
-        floor: float = 0.0,
-        without: Collection[int] = (),
-    ) -> list[Scored]:
-        """The words from `low` to `high` with the highest probability x weight above `floor`.
+    def lists(self, word: int, before: Distribution) -> bool:
+        """Whether a context longer than that of `before` lists the word."""
+        if self is before or self.shorter is None:
+            return False
+        return self.row.find(word) >= 0 or self.shorter.lists(word, before)
 
-        No weight is above 1, so each row is read, likeliest first, only until its probabilities
-        fall to the score that is in last place.
-        """
-        codec = self._codec
-        bits, mask, probabilities = codec.cost_bits, codec.cost_mask, codec.probabilities
-        least, beyond, span = low << bits, high << bits, low << 32 | high
-        best: list[Scored] = []
-        given_floor = floor
-        read = set(without)
-        unread: list[array[int]] = []
-        ranked: Sequence[int]
-        for entries, scale, order, held in self._rows:
-            if span in held:
-                ranked = held[span]
-            else:
-                if order == 1:
-                    start, stop = low, high
-                else:
-                    start = bisect_left(entries, least)
-                    if start == len(entries) or entries[start] >= beyond:
-                        continue
-                    stop = bisect_left(entries, beyond, start)
-                if stop - start > _SHORT_SLICE:
-                    ranked = held[span] = codec.likeliest_first(entries, start, stop, False)
-                elif stop - start > 1:
-                    ranked = sorted(entries[start:stop], key=mask.__and__)
-                else:
-                    ranked = entries[start:stop]
-            for entry in ranked:
-                probability = scale * probabilities[entry & mask]
-                if probability <= floor:
-                    unread.append(entries)
-                    break
-                word = entry >> bits
-                if word in read:
-                    continue
-                read.add(word)
-                score = probability * weights[word]
-                if score <= floor:
-                    continue
-                # A longer context has the last word, even where backing off would give more.
-                for longer in unread:
-                    at = bisect_left(longer, word << bits)
-                    if at < len(longer) and longer[at] >> bits == word:
-                        break
-                else:
-                    best.append((score, word, order))
-                    if len(best) >= count:
-                        best.sort(reverse=True)
-                        del best[count:]
-                        floor = best[-1][0]
-            else:
-                if type(ranked) is _Head:
-                    start, stop = bisect_left(entries, least), bisect_left(entries, beyond)
-                    held[span] = codec.likeliest_first(entries, start, stop, True)
-                    return self.top(low, high, count, weights, given_floor, without)
-        if len(best) < count:
-            best.sort(reverse=True)
-        return best
+    def least(self, head: int, alone: float) -> float:
+        """No word with this head costs less, given that none costs less than `alone` by itself."""
+        if self.shorter is None:
+            return alone
+        return min(self.row.least(head), self.row.backoff_cost + self.shorter.least(head, alone))
 
-    def dense(self, unigrams: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Every word's probability, given those of the empty context."""
-        *longer, (_, scale, _, _) = self._rows
-        dense = unigrams * np.float32(scale)
-        for entries, scale, _, _ in reversed(longer):
-            words, probabilities = self._codec.decode(entries)
-            dense[words] = probabilities * scale
+    def probability(self, word: int) -> float:
+        probability: float = exp(-self.cost(word))
+        return probability
+
+    def total(self, words: list[int]) -> float:
+        total = 0.0
+        for word in words:
+            total += self.probability(word)
+        return total
+
+    def dense(self, low: int, high: int) -> NDArray[np.float32]:
+        """The probabilities of a range of words."""
+        words, costs = self.row.decode(low, high)
+        probabilities: NDArray[np.float32] = np.exp(-costs)
+        if self.shorter is None:
+            return probabilities
+        dense = self.shorter.dense(low, high)
+        dense *= exp(-self.row.backoff_cost)
+        dense[words - low] = probabilities
         return dense
-
-    def overlaid(self, row: Row) -> Distribution:
-        """With a row above the longest context's, as another model's opinion."""
-        overlaid = Distribution([row, *self._sources], self._codec)
-        overlaid.ngrams = self
-        return overlaid

@@ -1,78 +1,81 @@
 """An n-gram model over any store, with the rows that it has read lately."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Sequence
 
-from foreword.model.distribution import Distribution, Row, get_codec
+from foreword.model.codec import Codec
+from foreword.model.distribution import Distribution, Layout, Row
 from foreword.model.header import decode_description, decode_vocabulary
 from foreword.model.pages import find_row
 
 CACHE_BYTES = 40_000_000
-_SLOT_BYTES = 200  # A key and its place in the cache.
-_ROW_BYTES = 400
-_ENTRY_BYTES = 4
-_SLICE_BYTES = 360
+_CONTEXT_BYTES = 250  # A context and its place in the cache.
+_ROW_BYTES = 750
 
-_order = attrgetter("order")
+History = tuple[int, ...]  # The numbers of a context's tokens, newest last.
 
 
-class Lookup:
-    """The rows of one history: those found so far, and the keys that a store must be asked for."""
+class Pages:
+    """What a history needs from a store. The caller leaves `pages` empty if the store is away."""
 
-    __slots__ = ("missing", "rows")
+    __slots__ = ("history", "keys", "pages", "shorter")
 
-    def __init__(self, rows: list[Row], missing: list[bytes]) -> None:
-        self.rows = rows
-        self.missing = missing
+    def __init__(self, history: History, keys: list[bytes], shorter: Distribution) -> None:
+        self.history = history
+        self.keys = keys
+        self.shorter = shorter  # That of the longest context that is held.
+        self.pages: Sequence[bytes] = ()
 
 
 class NgramModel:
-    """It does no I/O: a caller hands it the pages that `look_up` says are missing."""
+    """It does no I/O: its caller fetches the pages that `look_up` asks for."""
 
     def __init__(self, header: bytes, cache_bytes: int = CACHE_BYTES) -> None:
         self.description = decode_description(header)
         self.vocabulary = decode_vocabulary(header)
-        self.codec = get_codec(len(self.vocabulary.tokens))
-        self._unigrams = Row(self.vocabulary.unigrams, 1.0, 1)
-        # A version never changes, so nothing goes stale. None marks a context that has no row.
-        self._rows: OrderedDict[bytes, Row | None] = OrderedDict()
+        self.codec = Codec(len(self.vocabulary.tokens))
+        self.layout = Layout(self.vocabulary.tokens)
+        self.unigrams = Distribution(Row(self.vocabulary.unigrams.tobytes(), self.layout, 1.0, 1))
+        # A version never changes, so nothing goes stale.
+        self._held: OrderedDict[History, Distribution] = OrderedDict()
         self._room = cache_bytes
 
-    def look_up(self, history: Sequence[int]) -> Lookup:
-        held, rows, missing = self._rows, [self._unigrams], []
-        for key in self.codec.keys(history):
-            if key not in held:
-                missing.append(key)
+    def look_up(self, history: History) -> Distribution | Pages:
+        """A history's distribution if it is held, or else what `read` needs to make it."""
+        for start in range(len(history)):
+            if (found := self._held.get(history[start:])) is not None:
+                self._touch(history[start:])
+                break
+        else:
+            start, found = len(history), self.unigrams
+        return Pages(history, self.codec.keys(history)[-start:], found) if start else found
+
+    def read(self, fetched: Pages) -> Distribution:
+        """With no pages, it backs off to the rows that were held."""
+        found, history = fetched.shorter, fetched.history
+        for key, page in zip(fetched.keys, fetched.pages, strict=False):
+            context = history[-key[0] :]
+            if context in self._held:  # Another request has brought it meanwhile.
+                found = self._held[context]
                 continue
-            held.move_to_end(key)
-            if row := held[key]:
-                rows.append(row)
-                if grown := len(row.ranked) - row.slices_counted:
-                    row.slices_counted += grown
-                    self._room -= _SLICE_BYTES * grown
-        return Lookup(rows, missing)
-
-    def distribution(self, lookup: Lookup, pages: Iterable[bytes] = ()) -> Distribution:
-        """It takes a page for each missing key. With none, it backs off to the rows it has."""
-        held, rows = self._rows, lookup.rows[:]
-        for key, page in zip(lookup.missing, pages, strict=False):
-            if key in held:  # Another look-up has brought it meanwhile.
-                row = held[key]
-            else:
-                found = find_row(page, key)
-                row = held[key] = Row(*found, key[0] + 1) if found else None
-                self._room -= _size(row)
-            if row:
-                rows.append(row)
+            if row := find_row(page, key):
+                found = Distribution(Row(row[0], self.layout, row[1], key[0] + 1), found)
+            self._held[context] = found
+            self._room -= _size(context, found)
+        self._touch(history)
         while self._room < 0:
-            self._room += _size(held.popitem(last=False)[1])
-        rows.sort(key=_order, reverse=True)
-        return Distribution(rows, self.codec)
+            self._room += _size(*self._held.popitem(last=False))
+        return found
+
+    def _touch(self, context: History) -> None:
+        """A distribution keeps its shorter ones alive, so those must be evicted after it."""
+        while context:
+            if context in self._held:
+                self._held.move_to_end(context)
+            context = context[1:]
 
 
-def _size(row: Row | None) -> int:
-    if not row:
-        return _SLOT_BYTES
-    content = _ENTRY_BYTES * len(row.entries) + _SLICE_BYTES * row.slices_counted
-    return _SLOT_BYTES + _ROW_BYTES + content
+def _size(context: History, distribution: Distribution) -> int:
+    row = distribution.row
+    is_its_own = row.order == len(context) + 1
+    return _CONTEXT_BYTES + is_its_own * (_ROW_BYTES + row.nbytes)

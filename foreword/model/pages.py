@@ -21,7 +21,6 @@ their bounds as plain bytes, so a store needs one operation: the last page at or
 
 import math
 import struct
-from array import array
 from collections.abc import Sequence
 
 KEY_BYTES = 11
@@ -62,7 +61,7 @@ def following(key: bytes) -> bytes:
     return (int.from_bytes(key) + 1).to_bytes(KEY_BYTES)
 
 
-def find_row(page: bytes, key: bytes) -> tuple[array[int], float] | None:
+def find_row(page: bytes, key: bytes) -> tuple[bytes, float] | None:
     """A context's entries and back-off weight, if the page holds it. An empty page holds none."""
     if not page:
         return None
@@ -83,4 +82,4 @@ def find_row(page: bytes, key: bytes) -> tuple[array[int], float] | None:
     if row + 1 < rows:
         end = entries + 4 * _DIRECTORY.unpack_from(page, directory + 4 * row + 4)[0]
     weight = math.exp(BACKOFF_CEILING - backoff * BACKOFF_STEP)
-    return array("I", page[entries + 4 * first : end]), weight
+    return page[entries + 4 * first : end], weight

@@ -4,7 +4,6 @@ A word gets the probability of its first token, shared among the words with that
 proportion to their n-gram probabilities. So one pass serves a word: later letters only filter.
 """
 
-from array import array
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -36,10 +35,10 @@ class Mixed(NamedTuple):
 class Mixer:
     def __init__(self, ngrams: NgramModel, neural: NeuralModel) -> None:
         vocabulary = ngrams.vocabulary
-        self._codec = ngrams.codec
-        self._unigrams = ngrams.codec.decode(vocabulary.unigrams)[1].astype(np.float32)
-        self._even = bytes([1]) * len(self._unigrams)
-        self._words = np.sort(np.argsort(-self._unigrams, kind="stable")[:_MIXED_WORDS])
+        self._codec, self._layout = ngrams.codec, ngrams.layout
+        self._size = len(vocabulary.tokens)
+        unigrams = ngrams.unigrams.dense(0, self._size)
+        self._words = np.sort(np.argsort(-unigrams, kind="stable")[:_MIXED_WORDS])
         traits = np.frombuffer(vocabulary.traits, np.uint8).take(self._words)
         self._is_word = (traits & Trait.WORD).astype(np.float32)
 
@@ -59,15 +58,13 @@ class Mixer:
     def mix(self, ngrams: Distribution, prompt: str, tokens: NDArray[np.float32]) -> Mixed:
         """`tokens` are the probabilities of the token after `prompt`."""
         share = min(_MOST_SHARE, _SHARE_FOR_EACH_WORD * len(prompt.split()))
-        own = ngrams.dense(self._unigrams).take(self._words)
+        own = ngrams.dense(0, self._size).take(self._words)
         forms = (self._form_shares * own).ravel()
         first_tokens = self._first_tokens[prompt.endswith(" ")]
         lift = tokens / (np.bincount(first_tokens, forms, len(tokens)) + 1e-30).astype(np.float32)
         neural = (forms * lift.take(first_tokens)).reshape(2, -1).sum(axis=0)
         # Punctuation and placeholders keep their n-gram probability: it says when a number is due.
         mixed = (1 - share * self._is_word) * own + share * neural
-        entries = array("I", self._codec.encode(self._words, mixed).tobytes())
-        row = Row(entries, 1 - share + share * _UNMIXED_LIFT, MAX_ORDER + 1)
-        mixed_in = ngrams.overlaid(row)
-        mixed_in.top(0, len(self._unigrams), 1, self._even)  # Sorts it here, off the event loop.
-        return Mixed(mixed_in, 3 * 4 * len(entries))
+        entries = self._codec.encode(self._words, mixed).tobytes()
+        row = Row(entries, self._layout, 1 - share + share * _UNMIXED_LIFT, MAX_ORDER + 1)
+        return Mixed(Distribution(row, ngrams), row.nbytes)

@@ -89,6 +89,11 @@ class PredictRequest(_message.Message):
     NO_SENTENCE_CAPITALS_FIELD_NUMBER: _builtins.int
     LOOK_AHEAD_FIELD_NUMBER: _builtins.int
     REPLYING_TO_FIELD_NUMBER: _builtins.int
+    TAPS_FIELD_NUMBER: _builtins.int
+    PHRASE_FIELD_NUMBER: _builtins.int
+    ALSO_MODELS_FIELD_NUMBER: _builtins.int
+    MAX_EMOJI_FIELD_NUMBER: _builtins.int
+    NEXT_KEYS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """All that is before the cursor: "the" completes a word, "the " predicts the next one. Only the
     last 512 code points are read, so sending those is enough.
@@ -119,6 +124,12 @@ class PredictRequest(_message.Message):
     """The message that the typist is answering. Only a neural model reads it, and only its last 512
     code points.
     """
+    phrase: _builtins.bool
+    """Also offer the next few words; see `PredictResponse.phrase`."""
+    max_emoji: _builtins.int
+    """How many emoji to return. 0 means none. At most 10."""
+    next_keys: _builtins.bool
+    """Also give the chance of each next character; see `PredictResponse.next_keys`."""
     @_builtins.property
     def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Words never to suggest, in any case. Others take their place. At most 1,000."""
@@ -127,6 +138,18 @@ class PredictRequest(_message.Message):
     def extra_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Words to suggest although the model may lack them, such as contact names, each spelled as it
         should be inserted. At most 1,000, of at most 48 code points each.
+        """
+
+    @_builtins.property
+    def taps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tap]:
+        """Where the typist touched the keyboard: one for each of the last characters of `text`, in order.
+        Only those of the current word are read. A character with none was a clean hit. At most 64.
+        """
+
+    @_builtins.property
+    def also_models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More models to mix in, for someone who writes in several languages. The words already typed
+        decide each one's weight. At most 3.
         """
 
     def __init__(
@@ -144,14 +167,71 @@ class PredictRequest(_message.Message):
         no_sentence_capitals: _builtins.bool = ...,
         look_ahead: _builtins.bool = ...,
         replying_to: _builtins.str = ...,
+        taps: _abc.Iterable[Global___Tap] | None = ...,
+        phrase: _builtins.bool = ...,
+        also_models: _abc.Iterable[_builtins.str] | None = ...,
+        max_emoji: _builtins.int = ...,
+        next_keys: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_ms", b"deadline_ms", "exclude", b"exclude", "extra_words", b"extra_words", "look_ahead", b"look_ahead", "max_suggestions", b"max_suggestions", "model", b"model", "no_sentence_capitals", b"no_sentence_capitals", "profile_key", b"profile_key", "replying_to", b"replying_to", "sequence", b"sequence", "text", b"text", "text_after", b"text_after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_models", b"also_models", "deadline_ms", b"deadline_ms", "exclude", b"exclude", "extra_words", b"extra_words", "look_ahead", b"look_ahead", "max_emoji", b"max_emoji", "max_suggestions", b"max_suggestions", "model", b"model", "next_keys", b"next_keys", "no_sentence_capitals", b"no_sentence_capitals", "phrase", b"phrase", "profile_key", b"profile_key", "replying_to", b"replying_to", "sequence", b"sequence", "taps", b"taps", "text", b"text", "text_after", b"text_after"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
+
+@_typing.final
+class Tap(_message.Message):
+    """One touch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEYS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedCompositeFieldContainer[Global___Key]:
+        """The keys that it may have been meant for. Empty means a clean hit. At most 12."""
+
+    def __init__(
+        self,
+        *,
+        keys: _abc.Iterable[Global___Key] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tap: _TypeAlias = Tap  # noqa: Y015
+
+@_typing.final
+class Key(_message.Message):
+    """A key, and how likely it is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    PROBABILITY_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The character that it types, or " " for the space bar. At most 8 code points; in a tap, a key
+    of more than one letter is ignored.
+    """
+    probability: _builtins.float
+    """From 0 to 1. In a tap, how well this key explains the touch: only the ratios matter."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        probability: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["probability", b"probability", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Key: _TypeAlias = Key  # noqa: Y015
 
 @_typing.final
 class PredictResponse(_message.Message):
@@ -167,10 +247,14 @@ class PredictResponse(_message.Message):
     EXPECTS_FIELD_NUMBER: _builtins.int
     LOOK_AHEAD_FIELD_NUMBER: _builtins.int
     NEURAL_FIELD_NUMBER: _builtins.int
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    PHRASE_FIELD_NUMBER: _builtins.int
+    EMOJI_FIELD_NUMBER: _builtins.int
+    NEXT_KEYS_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     """The request's `sequence`."""
     model_version: _builtins.str
-    """The version of the model that gave the whole of this reply."""
+    """The version of `model` that gave the whole of this reply."""
     degraded: _builtins.bool
     """Something that the full answer needs was out of reach (Redis, or the neural model within
     `deadline_ms`), so this one comes from what the process held.
@@ -192,7 +276,33 @@ class PredictResponse(_message.Message):
     @_builtins.property
     def look_ahead(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bar]:
         """If the request asked for it: the bars for the likeliest next keys, space included, and for a
-        tap on each suggestion. Each is exactly what the service would answer.
+        tap on each suggestion. Each is exactly what the service would answer, were the key a clean
+        hit.
+        """
+
+    @_builtins.property
+    def corrections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """What may have been meant if the word ends here: at most three, best first, whatever
+        `max_suggestions` is. The first has `apply_on_space` when it is sure. Here `text` may be two
+        words, and `replaces` may reach into the word before.
+        """
+
+    @_builtins.property
+    def phrase(self) -> Global___Suggestion:
+        """If the request asked for it, and they are likely: the first suggestion and the words after it,
+        at most 12. Its `probability` is that of them all, given what is typed.
+        """
+
+    @_builtins.property
+    def emoji(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """Up to `max_emoji` for the word being typed or just finished, best first. One replaces a word
+        that is being typed, and follows a finished one. They have no `probability`.
+        """
+
+    @_builtins.property
+    def next_keys(self) -> _containers.RepeatedCompositeFieldContainer[Global___Key]:
+        """If the request asked for it: the chance of each next character, likeliest first, in lower
+        case, with " " for the end of the word. They sum to one, and every letter has some.
         """
 
     def __init__(
@@ -206,10 +316,14 @@ class PredictResponse(_message.Message):
         expects: Global___Expectation.ValueType = ...,
         look_ahead: _abc.Iterable[Global___Bar] | None = ...,
         neural: _builtins.bool = ...,
+        corrections: _abc.Iterable[Global___Suggestion] | None = ...,
+        phrase: Global___Suggestion | None = ...,
+        emoji: _abc.Iterable[Global___Suggestion] | None = ...,
+        next_keys: _abc.Iterable[Global___Key] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "phrase", b"phrase"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["degraded", b"degraded", "error", b"error", "expects", b"expects", "look_ahead", b"look_ahead", "model_version", b"model_version", "neural", b"neural", "sequence", b"sequence", "suggestions", b"suggestions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "degraded", b"degraded", "emoji", b"emoji", "error", b"error", "expects", b"expects", "look_ahead", b"look_ahead", "model_version", b"model_version", "neural", b"neural", "next_keys", b"next_keys", "phrase", b"phrase", "sequence", b"sequence", "suggestions", b"suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -236,12 +350,13 @@ class Suggestion(_message.Message):
     """
     replaces: _builtins.str
     """The exact tail of the request's `text` that a tap replaces. It is a string and not an offset,
-    because languages count characters differently. It covers only the current word: in
-    "half-fin" it is "fin".
+    because languages count characters differently. It covers the current word: in "half-fin" it is
+    "fin". It is longer only for a correction, or for an entry of `extra_words` such as an address.
     """
     apply_on_space: _builtins.bool
-    """The service is sure enough for a keyboard to apply this when the typist presses space. Only
-    the first suggestion can have it.
+    """The service is sure enough for a keyboard to apply this when the word ends. Only the first
+    correction can have it, and the first suggestion when it is the same. Never set in a reply that
+    lacks its tables or its profile.
     """
     kind: Global___Kind.ValueType
     """How the word relates to what was typed."""
@@ -280,6 +395,10 @@ class Bar(_message.Message):
     TAP_FIELD_NUMBER: _builtins.int
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
     EXPECTS_FIELD_NUMBER: _builtins.int
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    PHRASE_FIELD_NUMBER: _builtins.int
+    EMOJI_FIELD_NUMBER: _builtins.int
+    NEXT_KEYS_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """This is added to `text`: one character, or the rest of a suggestion, for a tap that adds no
     space.
@@ -292,6 +411,22 @@ class Bar(_message.Message):
     def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
         """As `PredictResponse.suggestions`."""
 
+    @_builtins.property
+    def corrections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """As `PredictResponse.corrections`."""
+
+    @_builtins.property
+    def phrase(self) -> Global___Suggestion:
+        """As `PredictResponse.phrase`."""
+
+    @_builtins.property
+    def emoji(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """As `PredictResponse.emoji`."""
+
+    @_builtins.property
+    def next_keys(self) -> _containers.RepeatedCompositeFieldContainer[Global___Key]:
+        """As `PredictResponse.next_keys`."""
+
     def __init__(
         self,
         *,
@@ -299,10 +434,14 @@ class Bar(_message.Message):
         tap: _builtins.int = ...,
         suggestions: _abc.Iterable[Global___Suggestion] | None = ...,
         expects: Global___Expectation.ValueType = ...,
+        corrections: _abc.Iterable[Global___Suggestion] | None = ...,
+        phrase: Global___Suggestion | None = ...,
+        emoji: _abc.Iterable[Global___Suggestion] | None = ...,
+        next_keys: _abc.Iterable[Global___Key] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "key", b"key", "tap", b"tap"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "key", b"key", "phrase", b"phrase", "tap", b"tap"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "expects", b"expects", "key", b"key", "suggestions", b"suggestions", "tap", b"tap"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "corrections", b"corrections", "emoji", b"emoji", "expects", b"expects", "key", b"key", "next_keys", b"next_keys", "phrase", b"phrase", "suggestions", b"suggestions", "tap", b"tap"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_after: _TypeAlias = _typing.Literal["key", "tap"]  # noqa: Y015
     _WhichOneofArgType_after: _TypeAlias = _typing.Literal["after", b"after"]  # noqa: Y015

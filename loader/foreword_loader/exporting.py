@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
-from foreword.model.distribution import Codec, get_codec
+from foreword.model.codec import Codec
 from foreword.model.file import ModelFile
 from foreword.model.header import decode_vocabulary
 from foreword.text import START
@@ -17,7 +17,7 @@ from foreword_loader.modelling.paging import unpack
 
 def to_tables(file: ModelFile) -> NgramTables:
     vocabulary = decode_vocabulary(file.header)
-    codec = get_codec(len(vocabulary.tokens))
+    codec = Codec(len(vocabulary.tokens))
     words, probabilities = codec.decode(vocabulary.unigrams)
     logs = np.log10(probabilities)
     logs[vocabulary.find(START)] = -99

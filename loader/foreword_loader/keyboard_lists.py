@@ -6,7 +6,7 @@ import numpy as np
 
 from foreword.block_list import ANY_WORD, BlockList
 from foreword.language import get_language
-from foreword.model.distribution import get_codec
+from foreword.model.codec import Codec
 from foreword.model.file import ModelFile
 from foreword.model.header import Trait, Vocabulary, decode_vocabulary
 from foreword.text import END, START
@@ -22,7 +22,7 @@ _STEPS = 30
 def word_entries(file: ModelFile) -> Iterator[WordEntry]:
     """The words that the model would suggest and those that it blocks, commonest first."""
     vocabulary = decode_vocabulary(file.header)
-    tokens, codec = vocabulary.tokens, get_codec(len(vocabulary.tokens))
+    tokens, codec = vocabulary.tokens, Codec(len(vocabulary.tokens))
     listed, probabilities = codec.decode(vocabulary.unigrams)
     frequency: Floats = np.bincount(listed, probabilities, len(tokens))
     bigrams = unpack([page for page in file.pages(0, file.page_count) if page[0] == 1], 1, codec)

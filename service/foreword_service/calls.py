@@ -31,7 +31,7 @@ def unary_calls(answerer: Answerer, catalog: Catalog, profiles: Profiles | None)
 
     async def learn(request: pb.LearnRequest, grant: Grant) -> Message:
         learner, served = need_profiles(), await catalog.get(request.model, grant)
-        return await learner.learn(request, served.ranker.language, grant.subject)
+        return await learner.learn(request, served.model.language, grant.subject)
 
     async def forget(request: pb.ForgetRequest, _: Grant) -> Message:
         return await need_profiles().forget(request)

@@ -15,10 +15,10 @@ from cachetools import LRUCache
 from redis.exceptions import OutOfMemoryError
 from xxhash import xxh3_64_hexdigest
 
+from foreword.engine.personal import Personal
 from foreword.errors import InvalidRequestError, OverloadedError, UnavailableError, UnsupportedError
 from foreword.language import APOSTROPHES, Language
 from foreword.learning.keys import ProfileKey
-from foreword.learning.profile import Profile
 from foreword.learning.sentences import forms_of, sentences_of, without
 from foreword.redis.batching import Batcher
 from foreword.redis.connection import FAILURES
@@ -57,7 +57,7 @@ class ProfileChanges:
 
 @dataclass
 class _Cached:
-    profile: Profile
+    profile: Personal
     stamp: bytes
     change: int = 0
     checked_at: float = 0
@@ -78,14 +78,14 @@ class Profiles:
         self._changing = asyncio.Semaphore(_CONCURRENT_CHANGES)
         self._warned_of_policy = False
 
-    def fresh(self, key: ProfileKey) -> Profile | None:
+    def fresh(self, key: ProfileKey) -> Personal | None:
         """The profile, if it can be used without asking Redis."""
         cached = self._cache.get(key.name)
         if cached and monotonic() - cached.checked_at < _FRESH_SECONDS:
             return cached.profile if cached.change == self._changes.latest(key.name) else None
         return None
 
-    async def get(self, key: ProfileKey) -> Profile | None:
+    async def get(self, key: ProfileKey) -> Personal | None:
         """None while Redis is down: a cached one may hold what has since been forgotten."""
         try:
             return (await self._current(key)).profile
@@ -154,7 +154,7 @@ class Profiles:
         is_current = cached and cached.change == change
         if not (cached and is_current and cached.stamp == await read_stamp(self._batcher, key)):
             stamp, sentences = await read_profile(self._batcher, key)
-            profile = await asyncio.to_thread(Profile, sentences)  # A full one takes 0.1 s.
+            profile = await asyncio.to_thread(Personal, sentences)  # A full one takes 0.1 s.
             cached = self._cache[key.name] = _Cached(profile, stamp, change)
         cached.checked_at = asked_at
         return cached

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from foreword.ranking.types import Policy
+from foreword.engine.request import Policy
 
 
 @dataclass(frozen=True)

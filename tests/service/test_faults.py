@@ -119,7 +119,7 @@ async def test_a_replaced_model_is_freed_and_a_damaged_record_replaces_nothing(
     redis_server.load(small_model)
     catalog = RedisCatalog(redis_server.url, Policy(), 10)
     await catalog.start()
-    old = weakref.ref((await catalog.get("default", Grant())).ranker.model)
+    old = weakref.ref((await catalog.get("default", Grant())).model)
     try:
         async with asyncio.timeout(30):
             version = redis_server.load(other_model)

@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foreword.client import foreseen_bars
+from foreword.engine.request import Policy
 from foreword.errors import InvalidRequestError
-from foreword.ranking.types import Policy
 from foreword.v1.predictor_pb2 import PredictRequest
+from foreword_service.access.tokens import Grant
 from foreword_service.answering.answers import Answerer
 from foreword_service.models.catalog import Catalog
 
@@ -14,7 +15,8 @@ BITS = ["How are ", "see u", "Done.", "teh", "Lond", "5", "TH", "didn’", "x " 
 
 @pytest.fixture(scope="module")
 def answer(starter):
-    return Answerer(Catalog.from_files({"default": starter.file.path}, Policy())).suggest
+    answerer = Answerer(Catalog.from_files({"default": starter.file.path}, Policy()))
+    return lambda request: answerer.answer(request, Grant())
 
 
 @settings(max_examples=40)
@@ -22,6 +24,7 @@ def answer(starter):
 async def test_each_bar_is_what_the_service_would_answer(answer, text, with_options):
     options = (
         {"exclude": ["the"], "extra_words": ["Tybalt"], "max_suggestions": 2}
+        | {"phrase": True, "max_emoji": 2}
         if with_options
         else {}
     )
@@ -30,14 +33,15 @@ async def test_each_bar_is_what_the_service_would_answer(answer, text, with_opti
     assert bars
     for after, bar in bars.items():
         actual = await answer(PredictRequest(text=after, **options))
-        assert (bar.suggestions, bar.expects) == (actual.suggestions, actual.expects)
+        for field in ("suggestions", "corrections", "expects", "phrase", "emoji"):
+            assert getattr(bar, field) == getattr(actual, field)
 
 
-async def test_it_covers_each_tap_the_space_and_the_likely_letters_in_about_2_kb(answer):
+async def test_it_covers_each_tap_the_space_and_the_likely_letters_in_about_3_kb(answer):
     reply = await answer(PredictRequest(text="I went to th", look_ahead=True))
     assert [bar.tap for bar in reply.look_ahead if bar.HasField("tap")] == [0, 1, 2]
     assert set(" eiar") <= {bar.key for bar in reply.look_ahead}
-    assert reply.ByteSize() <= 2048
+    assert reply.ByteSize() <= 3072
 
 
 @pytest.mark.parametrize("text", ["\u095b" * 512, "\ufb2c" * 43, "語" * 512], ids=range(3))

@@ -93,7 +93,7 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
     # Both are read on import. A worker is one core, and gRPC's own lines are not structured.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    from foreword.ranking.types import Policy
+    from foreword.engine.request import Policy
     from foreword_service.lists import read_shorthand, read_words
     from foreword_service.process.server import serve
     from foreword_service.telemetry.logs import configure_logs

@@ -8,7 +8,7 @@ import polars as pl
 
 from foreword.errors import ForewordError
 from foreword.language import Language
-from foreword.model.distribution import get_codec
+from foreword.model.codec import Codec
 from foreword.model.file import ModelFile
 from foreword.model.header import decode_vocabulary
 from foreword.model.pages import KEY_BYTES
@@ -33,7 +33,7 @@ class Base:
             raise ForewordError(f"{path} has stupid backoff, whose scores cannot be mixed.")
         self.vocabulary = decode_vocabulary(self.file.header)
         self.tokens = pl.Series(self.vocabulary.tokens)
-        self._codec = get_codec(len(self.tokens))
+        self._codec = Codec(len(self.tokens))
         self.unigrams = self._codec.decode(self.vocabulary.unigrams)[1]
 
     def common_words(self) -> pl.Series:

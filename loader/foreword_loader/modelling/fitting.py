@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from foreword.errors import ForewordError
-from foreword.model.distribution import get_codec
+from foreword.model.codec import Codec
 from foreword.model.file import write_model
 from foreword.model.header import Description, Vocabulary, encode_header
 from foreword_loader.arrays import Floats
@@ -69,7 +69,7 @@ def fit(
 ) -> Model:
     """Fills in the vocabulary's unigrams and the description's numbers of n-grams."""
     size = len(vocabulary.tokens)
-    codec = get_codec(size)
+    codec = Codec(size)
     unigrams = codec.encode(np.arange(size), estimates.unigrams)
     vocabulary = replace(vocabulary, unigrams=array("I", unigrams.tobytes()))
     # With room for the numbers of n-grams, which are not known yet.
@@ -101,7 +101,7 @@ def fit(
 def _pack(
     estimates: Estimates, least_rank: int, order: int, workspace: Workspace
 ) -> tuple[list[bytes], Sequence[int]]:
-    codec = get_codec(len(estimates.unigrams))
+    codec = Codec(len(estimates.unigrams))
 
     def work(number: int) -> list[tuple[list[bytes], int]]:
         kept = prune(estimates.partition(number), estimates.unigrams, least_rank)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 import numpy as np
 from numpy.typing import NDArray
 
-from foreword.model.distribution import Codec
+from foreword.model.codec import Codec
 from foreword.model.pages import (
     BACKOFF_CEILING,
     BACKOFF_STEP,

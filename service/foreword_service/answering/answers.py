@@ -1,21 +1,21 @@
-"""From a request to its reply. gRPC and HTTP both come through here."""
+"""From a request to its reply: it runs the engine, and fetches what that needs."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from foreword.engine.keystroke import Keystroke
+from foreword.engine.model import Model
+from foreword.engine.needs import Fetch, NeuralPass
+from foreword.engine.reply import Suggestion
+from foreword.engine.request import MAX_MODELS, Options
 from foreword.errors import InvalidRequestError, UnavailableError
 from foreword.learning.keys import ProfileKey
-from foreword.learning.profile import Profile
-from foreword.model.distribution import Distribution
-from foreword.ranking.context import TEXT_WINDOW, Context, Cursor
-from foreword.ranking.types import Bar, Options
+from foreword.model.store import Store
 from foreword.v1 import predictor_pb2 as pb
 from foreword_service.access.tokens import Grant
-from foreword_service.answering import look_ahead
-from foreword_service.answering.replies import fill
+from foreword_service.answering.replies import fill_response
 from foreword_service.background import in_background
-from foreword_service.models.catalog import Catalog, Served
+from foreword_service.models.catalog import Catalog
 from foreword_service.profiles import Profiles
 
 if TYPE_CHECKING:
@@ -25,8 +25,12 @@ DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000
 _REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.
 
+type _Stores = dict[Model, Store]
+
 
 class Answerer:
+    """gRPC and HTTP both come through here."""
+
     def __init__(
         self, catalog: Catalog, profiles: Profiles | None = None, neural: Neural | None = None
     ) -> None:
@@ -37,158 +41,88 @@ class Answerer:
     async def answer(self, request: pb.PredictRequest, grant: Grant) -> pb.PredictResponse:
         """Raises a `ForewordError` for a request that it refuses."""
         options = _options(request)
-        served = await self.catalog.get(request.model, grant)
-        reply = pb.PredictResponse(sequence=request.sequence, model_version=served.store.version)
-        cursor = served.ranker.read(request.text)
-        await self._answer_in_full(request, options, served, cursor, reply)
-        return reply
+        model, store = await self.catalog.get(request.model, grant)
+        stores = {model: store}
+        for name in request.also_models:
+            stores.update([await self.catalog.get(name, grant)])
+        neural, deadline = [], 0.0
+        if self._neural:
+            neural = list(filter(self._neural.applies_to, stores))
+            seconds = (request.deadline_ms or DEFAULT_DEADLINE_MS) / 1000 - _REPLY_SECONDS
+            deadline = asyncio.get_running_loop().time() + seconds
 
-    async def _answer_in_full(
-        self,
-        request: pb.PredictRequest,
-        options: Options,
-        served: Served,
-        cursor: Cursor,
-        reply: pb.PredictResponse,
-    ) -> None:
-        """With any of a profile, the neural model and look-ahead."""
-        started = asyncio.get_running_loop().time()
-        text = request.text[-TEXT_WINDOW:]
-        profile, distribution = await self._read(request.profile_key, served, cursor, reply)
-        neural = self._neural if self._neural and self._neural.applies_to(served) else None
-        if neural and cursor.typed is not None and (whole := cursor.context.distribution):
-            prompt = neural.prompt(request.replying_to, text, cursor)
-            mixed = neural.held(served, prompt, cursor)
-            if not mixed:
-                seconds = (request.deadline_ms or DEFAULT_DEADLINE_MS) / 1000 - _REPLY_SECONDS
-                ready = await neural.request(served, prompt, cursor, whole, started + seconds)
-                mixed = ready.distribution if ready else None
-            reply.neural = mixed is not None
-            reply.degraded |= mixed is None
-            distribution = mixed or distribution
-        elif neural and cursor.typed is None:
-            reply.neural = True  # No model has words to offer here, so this is the full answer.
+        key = ProfileKey(request.profile_key) if request.profile_key else None
+        profile, lacks_profile = None, False
+        if key and self._profiles:
+            profile = self._profiles.fresh(key) or await self._profiles.get(key)
+            lacks_profile = profile is None
+        keystroke = Keystroke(list(stores), request.text, options, profile, neural)
+        keystroke.is_whole = not lacks_profile
+        await self._run(keystroke, stores, request, deadline)
 
-        bar = _rank(served, cursor, distribution, options, profile)
-        fill(reply, bar)
-        if reply.degraded:
-            return
-        if request.look_ahead:
-            keys = look_ahead.likely_keys(served.ranker, cursor, distribution, bar, text)
-            await self._look_ahead(request, options, served, profile, neural, bar, keys, reply)
-        if neural and neural.idle and (guess := _likely_end(text, bar)):
-            in_background(self._prepare(neural, served, request.replying_to, guess))
-
-    async def _read(
-        self, key: str, served: Served, cursor: Cursor, reply: pb.PredictResponse
-    ) -> tuple[Profile | None, Distribution]:
-        """A profile and the rows of a context, which share a round trip if both need one."""
-        profile, distribution = None, cursor.context.distribution
-        secret = ProfileKey(key) if key else None
-        if secret and self._profiles and not (profile := self._profiles.fresh(secret)):
-            profile, distribution = await asyncio.gather(
-                self._profiles.get(secret), _ngrams(served, cursor.context, reply)
+        reply = keystroke.reply
+        idle = self._neural and self._neural.idle
+        if idle and reply.neural and (guess := _likely_end(request.text, reply.suggestions)):
+            # This starts the next word's pass, and with its deadline gone by, waits for nothing.
+            in_background(
+                self._run(Keystroke(neural, guess, Options(), None, neural), stores, request, 0)
             )
-            reply.degraded |= profile is None
-        return profile, distribution or await _ngrams(served, cursor.context, reply)
+        response = pb.PredictResponse()
+        response.sequence, response.model_version = request.sequence, store.version
+        fill_response(response, reply, options.max_suggestions)
+        return response
 
-    async def _look_ahead(
-        self,
-        request: pb.PredictRequest,
-        options: Options,
-        served: Served,
-        profile: Profile | None,
-        neural: Neural | None,
-        bar: Bar,
-        keys: list[str],
-        reply: pb.PredictResponse,
+    async def _run(
+        self, keystroke: Keystroke, stores: _Stores, request: pb.PredictRequest, deadline: float
     ) -> None:
-        text = request.text[-TEXT_WINDOW:]
-        steps = [
-            (pb.Bar(tap=at), f"{text.removesuffix(bar.replaces)}{word} ")
-            for at, (word, _, _, _) in enumerate(bar.words)
-        ]
-        steps += [(pb.Bar(key=key), text + key) for key in keys]
-        cursors = [served.ranker.read(after) for _, after in steps]
-        if not (neural or await _fetch(served, [cursor.context for cursor in cursors])):
-            reply.degraded = True
-            return
-        room = look_ahead.BYTES_PER_SUGGESTION * options.max_suggestions - reply.ByteSize()
-        for (foreseen, after), cursor in zip(steps, cursors, strict=True):
-            distribution = cursor.context.distribution
-            if neural:
-                prompt = neural.prompt(request.replying_to, after, cursor)
-                distribution = neural.held(served, prompt, cursor)
-            if distribution:  # One that is not ready is left out.
-                fill(foreseen, _rank(served, cursor, distribution, options, profile))
-                room -= foreseen.ByteSize() + 2
-                if room < 0 and foreseen.key > " ":
-                    break
-                reply.look_ahead.append(foreseen)
-
-    @staticmethod
-    async def _prepare(neural: Neural, served: Served, replying_to: str, text: str) -> None:
-        """Starts the pass for a text that is likely to be sent next, and does not wait for it."""
-        cursor = served.ranker.read(text)
-        await _fetch(served, [cursor.context])
-        if ngrams := cursor.context.distribution:
-            neural.request(served, neural.prompt(replying_to, text, cursor), cursor, ngrams, 0)
+        for need in keystroke.answer():
+            if not isinstance(need, NeuralPass):
+                await _fetch(need, stores)
+            elif self._neural:
+                version, until = (
+                    stores[need.cursor.model].version,
+                    deadline if need.urgent else None,
+                )
+                need.mixed = await self._neural.mixed(
+                    version, need.cursor, request.replying_to, until
+                )
 
 
-def _likely_end(text: str, bar: Bar) -> str:
+async def _fetch(need: Fetch, stores: _Stores) -> None:
+    """One round trip for each model. The pages of a store that does not answer stay empty."""
+    for model, store in stores.items():
+        wanted = [pages for owner, pages in need if owner is model]
+        try:
+            found = iter(await store.fetch([key for pages in wanted for key in pages.keys]))
+        except UnavailableError:
+            continue
+        for pages in wanted:
+            pages.pages = [next(found) for _ in pages.keys]
+
+
+def _likely_end(text: str, bar: list[Suggestion]) -> str:
     """The text after a space, if what is typed is a word on the bar, or else after a tap."""
-    if not (bar.words and bar.replaces):
+    if not (bar and bar[0].replaces):
         return ""
-    if any(word.lower() == bar.replaces.lower() for word, _, _, _ in bar.words):
+    if any(word.text.lower() == word.replaces.lower() for word in bar):
         return text + " "
-    return f"{text.removesuffix(bar.replaces)}{bar.words[0][0]} "
-
-
-def _rank(
-    served: Served, cursor: Cursor, words: Distribution, options: Options, profile: Profile | None
-) -> Bar:
-    ranker = served.ranker
-    source = profile.after(cursor.context, ranker.suggests) if profile and profile.tokens else None
-    return ranker.rank(cursor, words, options, source)
-
-
-async def _ngrams(served: Served, context: Context, reply: pb.PredictResponse) -> Distribution:
-    """A context's distribution, or else the best that the rows in the process can give."""
-    await _fetch(served, [context])
-    if context.distribution:
-        return context.distribution
-    reply.degraded = True
-    model = served.ranker.model
-    return model.distribution(model.look_up(context.history))
-
-
-async def _fetch(served: Served, contexts: Sequence[Context]) -> bool:
-    """Gives contexts their distributions in one round trip. False if the store does not answer."""
-    model, lookups, keys = served.ranker.model, [], []
-    for context in contexts:
-        if not context.distribution:
-            lookups.append((context, lookup := model.look_up(context.history)))
-            keys += lookup.missing
-    try:
-        pages = iter(await served.store.fetch(keys) if keys else ())
-    except UnavailableError:
-        return False
-    for context, lookup in lookups:
-        context.distribution = model.distribution(lookup, pages)
-    return True
+    return f"{text.removesuffix(bar[0].replaces)}{bar[0].text} "
 
 
 def _options(request: pb.PredictRequest) -> Options:
     if request.deadline_ms > MAX_DEADLINE_MS:
         raise InvalidRequestError(f"deadline_ms is at most {MAX_DEADLINE_MS:,}.")
-    if request.look_ahead and request.max_suggestions > look_ahead.MAX_SUGGESTIONS:
-        raise InvalidRequestError(
-            f"With look_ahead, max_suggestions is at most {look_ahead.MAX_SUGGESTIONS}."
-        )
+    if len(request.also_models) >= MAX_MODELS:
+        raise InvalidRequestError(f"also_models takes at most {MAX_MODELS - 1} names.")
     return Options(
         request.max_suggestions or 3,
         request.text_after,
         request.exclude,
         request.extra_words,
         request.no_sentence_capitals,
+        request.taps,  # type: ignore[arg-type]
+        request.phrase,
+        request.max_emoji,
+        request.next_keys,
+        request.look_ahead,
     )

@@ -1,21 +1,24 @@
 """The neural model's part in an answer."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from foreword.engine.context import TEXT_WINDOW
+from foreword.engine.cursor import Cursor
+from foreword.engine.model import Model
 from foreword.model.distribution import Distribution
 from foreword.model.ngrams import NgramModel
 from foreword.neural import load_model
 from foreword.neural.mixing import Mixed, Mixer
 from foreword.neural.scheduler import Scheduler
-from foreword.ranking.context import TEXT_WINDOW, Cursor
 from foreword.text import MAX_WORD_LENGTH
 from foreword_service.models.catalog import Served
+from foreword_service.telemetry.logs import log
 
 # Guessing at the next word's context is worth a pass only when nobody else needs one.
 _IDLE_SECONDS = 0.12
@@ -29,29 +32,36 @@ class Neural:
         self._scheduler: Scheduler[Mixed] = Scheduler(self._model)
         self._mixers: WeakKeyDictionary[NgramModel, Mixer] = WeakKeyDictionary()
         self._last_request = 0.0
-        for served in filter(self.applies_to, models):
-            self._mixer(served.ranker.model)
+        for model, _ in models:
+            if self.applies_to(model):
+                self._mixer(model.ngrams)
 
-    def applies_to(self, served: Served) -> bool:
-        return served.ranker.language.code == self._language
+    def applies_to(self, model: Model) -> bool:
+        return model.language.code == self._language
 
-    @staticmethod
-    def prompt(replying_to: str, text: str, cursor: Cursor) -> str:
-        """What the model reads. It stays the same through a word, however the window moves."""
-        before = text[: len(text) - len(cursor.typed or "")][MAX_WORD_LENGTH - TEXT_WINDOW :]
-        return f"{replying_to[-TEXT_WINDOW:]}\n{before}" if replying_to else before
+    async def mixed(
+        self, version: str, cursor: Cursor, replying_to: str, deadline: float | None
+    ) -> Distribution | None:
+        """The cursor's n-grams with the neural model mixed in. None if that is late or has failed.
 
-    def held(self, served: Served, prompt: str, cursor: Cursor) -> Distribution | None:
-        mixed = self._scheduler.cached(prompt, _tag(served, cursor))
+        `deadline` is by the loop's clock. With none, only a pass that is already done counts.
+        """
+        context = cursor.context
+        # It stays the same through a word, however the window moves.
+        before = context.before[MAX_WORD_LENGTH - TEXT_WINDOW :]
+        prompt = f"{replying_to[-TEXT_WINDOW:]}\n{before}" if replying_to else before
+        # A prompt alone does not say where the message being answered ends.
+        tag = version, context.history
+        mixed = self._scheduler.cached(prompt, tag)
+        if not mixed and deadline is not None and context.ngrams:
+            self._last_request = asyncio.get_running_loop().time()
+            finish = partial(self._mix, cursor.model.ngrams, context.ngrams, prompt)
+            try:
+                mixed = await self._scheduler.request(prompt, tag, finish, deadline)
+            except Exception as error:
+                # Its message may quote what was typed.
+                log.error("neural pass failed", error=type(error).__name__)
         return mixed.distribution if mixed else None
-
-    def request(
-        self, served: Served, prompt: str, cursor: Cursor, ngrams: Distribution, deadline: float
-    ) -> Awaitable[Mixed | None]:
-        """None once the deadline, by the loop's clock, has passed or cannot be met."""
-        self._last_request = asyncio.get_running_loop().time()
-        finish = partial(self._mix, served.ranker.model, ngrams, prompt)
-        return self._scheduler.request(prompt, _tag(served, cursor), finish, deadline)
 
     @property
     def idle(self) -> bool:
@@ -70,8 +80,3 @@ class Neural:
         if model not in self._mixers:
             self._mixers[model] = Mixer(model, self._model)
         return self._mixers[model]
-
-
-def _tag(served: Served, cursor: Cursor) -> tuple[str | int, ...]:
-    """A prompt alone does not say where the message being answered ends."""
-    return served.store.version, *cursor.context.history

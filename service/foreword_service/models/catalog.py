@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from foreword.engine.model import Model
+from foreword.engine.request import Policy
 from foreword.errors import ForbiddenError, UnknownModelError
 from foreword.model.file import ModelFile
 from foreword.model.ngrams import NgramModel
 from foreword.model.store import Store
-from foreword.ranking.ranker import Ranker
-from foreword.ranking.types import Policy
 from foreword.v1.predictor_pb2 import ModelInfo
 from foreword_service.access.tokens import Grant
 from foreword_service.telemetry.logs import log
@@ -18,17 +18,12 @@ DEFAULT_MODEL = "default"
 
 
 class Served(NamedTuple):
-    ranker: Ranker
+    model: Model
     store: Store
 
     @classmethod
     def prepare(cls, store: Store, policy: Policy) -> Served:
-        model = NgramModel(store.header)
-        ranker = Ranker(model, policy)
-        # Indexes that are made on first use would otherwise hold up the first typists.
-        for text in ("", *ranker.language.neighbours, "zqxjz"):
-            ranker.rank(ranker.read(f"{text}{text[:1]}"), model.distribution(model.look_up(())))
-        return cls(ranker, store)
+        return cls(Model(NgramModel(store.header), policy), store)
 
 
 class Catalog:
@@ -63,11 +58,11 @@ class Catalog:
             ModelInfo(
                 name=name,
                 version=store.version,
-                language=ranker.model.description.language,
-                order=ranker.model.description.order,
-                has_block_list=ranker.language.has_block_list,
+                language=model.ngrams.description.language,
+                order=model.ngrams.description.order,
+                has_block_list=model.language.has_block_list,
             )
-            for name, (ranker, store) in sorted(self.models.items())
+            for name, (model, store) in sorted(self.models.items())
             if grant.allows(name)
         ]
 

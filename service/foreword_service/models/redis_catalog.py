@@ -9,8 +9,8 @@ from typing import Any
 from redis.asyncio import Redis, SentinelConnectionPool
 from redis.exceptions import NoPermissionError, ResponseError
 
+from foreword.engine.request import Policy
 from foreword.errors import DamagedModelError, ForewordError, UnavailableError
-from foreword.ranking.types import Policy
 from foreword.redis.address import Address
 from foreword.redis.batching import Batcher
 from foreword.redis.connection import FAILURES, connect_async, explain, pipeline_of

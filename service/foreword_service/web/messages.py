@@ -10,8 +10,8 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 
+from foreword.engine.request import MAX_LISTED_WORDS
 from foreword.errors import InvalidRequestError
-from foreword.ranking.types import MAX_LISTED_WORDS
 
 MAX_BRACKETS = 5000
 MAX_NESTING = 32
@@ -27,7 +27,7 @@ def parse[Request: Message](kind: type[Request], body: bytes) -> Request:
         if (field := fields.get(name)) is None:
             names = ", ".join(each.name for each in kind.DESCRIPTOR.fields)
             raise InvalidRequestError(f"The request has an unknown field; it takes {names}.")
-        # Now and not in ranking, as a million words would take seconds to convert.
+        # Now and not in the engine, as a million words would take seconds to convert.
         if field.is_repeated and isinstance(value, list) and len(value) > MAX_LISTED_WORDS:
             raise InvalidRequestError(f"{field.name} takes at most {MAX_LISTED_WORDS:,} words.")
         try:
@@ -119,6 +119,8 @@ def _wanted(field: Any) -> str:
         )
     if field.type == FieldDescriptor.TYPE_STRING:
         return f"{'a list of strings' if field.is_repeated else 'a string'}, with no lone surrogate"
+    if field.message_type:
+        return 'a list such as [{"keys": [{"text": "a", "probability": 0.9}]}]'
     if field.type == FieldDescriptor.TYPE_BOOL:
         return "true or false"
     return f"a whole number from 0 to 2^{64 if field.type == FieldDescriptor.TYPE_UINT64 else 32}-1"

@@ -2,13 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foreword import Options
+from foreword.engine.keystroke import Keystroke
+from foreword.engine.personal import Personal
 from foreword.language import get_language
-from foreword.learning.profile import Profile
 from foreword.learning.sentences import sentences_of
 
 
 def learned(*messages):
-    return Profile([s for message in messages for s in sentences_of(message, get_language("en"))])
+    return Personal([s for message in messages for s in sentences_of(message, get_language("en"))])
 
 
 def phrases(*messages):
@@ -16,11 +18,8 @@ def phrases(*messages):
 
 
 def bar(predictor, profile, text):
-    cursor = predictor.ranker.read(text)
-    predictor.suggest(text)
-    source = profile.after(cursor.context, predictor.ranker.suggests)
-    found = predictor.ranker.rank(cursor, cursor.context.distribution, source=source)
-    return [suggestion.text for suggestion in found.suggestions]
+    keystroke = Keystroke(predictor.models, text, Options(), profile)
+    return [suggestion.text for suggestion in predictor.run(keystroke).suggestions]
 
 
 def test_a_profile_holds_phrases_of_up_to_three_tokens():

@@ -1,51 +1,36 @@
-from array import array
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foreword.model.distribution import Distribution, Row, get_codec
+from foreword.errors import DamagedModelError
+from foreword.model.codec import Codec
+from foreword.model.distribution import Layout, Row
 from foreword.model.pages import find_row
 from foreword_loader.modelling.paging import paginate
 from foreword_loader.modelling.pruning import Rows
-
-SIZE = 120
-# Several, since a row keeps what it sorted for one call, and the next may need more of it.
-COUNTS = st.lists(st.integers(1, 50), min_size=1, max_size=3)
+from tests.corpora import random_distribution
 
 
-@settings(max_examples=300)
-@given(st.integers(0, 2**32), st.integers(0, SIZE), st.integers(0, SIZE), COUNTS)
-def test_the_top_k_are_those_of_brute_force_even_where_backing_off_gives_more(seed, a, b, counts):
-    chance, codec = np.random.default_rng(seed), get_codec(SIZE)
-    rows = []
-    for order in (4, 3, 2, 1):
-        words = np.sort(chance.permutation(SIZE)[: chance.integers(SIZE) if order > 1 else SIZE])
-        entries = codec.encode(words, chance.choice(chance.random(30) ** 4, len(words)))
-        rows.append(Row(array("I", entries.tobytes()), 2 * chance.random(), order))
-    weights = chance.choice([0, 0.2, 1], SIZE).tolist()
-    expected = {}
-    for row in reversed(rows):
-        expected = {word: p * row.backoff for word, p in expected.items()}
-        expected |= dict(zip(*(part.tolist() for part in codec.decode(row.entries)), strict=True))
-    low, high = sorted((a, b))
-    scores = [expected[word] * weights[word] for word in range(low, high) if weights[word]]
+@given(st.integers(0, 2**32))
+def test_a_word_has_the_probability_of_the_longest_context_that_lists_it(seed):
+    tokens = [f"{number:03}" for number in range(120)]
+    distribution, expected = random_distribution(tokens, np.random.default_rng(seed))
+    assert list(map(distribution.probability, range(120))) == pytest.approx(expected)
+    assert distribution.dense(7, 99) == pytest.approx(expected[7:99], rel=1e-4)
 
-    for count in counts:
-        found = Distribution(rows, codec).top(low, high, count, weights)
 
-        assert [score for score, _, _ in found] == pytest.approx(sorted(scores)[::-1][:count])
-        for score, word, _ in found:
-            assert low <= word < high
-            assert score == pytest.approx(expected[word] * weights[word])
-        assert len({word for _, word, _ in found}) == len(found)
+@pytest.mark.parametrize("words", [[1, 0], [1, 1], [0, 3]])
+def test_a_row_whose_words_are_out_of_order_or_of_range_is_refused(words):
+    entries = Codec(3).encode(np.array(words), np.array([0.1, 0.2]))
+    with pytest.raises(DamagedModelError):
+        Row(entries.tobytes(), Layout(["a", "b", "c"]), 1.0, 2)
 
 
 @settings(max_examples=40)
 @given(st.integers(0, 2**32), st.integers(1, 4), st.sampled_from([900, 70_000, 2**18, 2**20]))
 def test_pages_hold_exactly_their_rows(seed, context_length, size):
-    chance, codec = np.random.default_rng(seed), get_codec(size)
+    chance, codec = np.random.default_rng(seed), Codec(size)
     few_words = [0, size - 1, *chance.integers(size, size=7)]
     everything = np.unique(chance.choice(few_words, (900, context_length)), axis=0)
     contexts = chance.permutation(everything)[::2]

@@ -1,0 +1,42 @@
+"""Fits the engine's numbers to set-aside data, and writes foreword/engine/fitted.json.
+
+    make bench DATA=folder ONLY=fit        # or: python -m benchmarks.fit DATA [SECTION...]
+
+No held-out file is read. The sections, in the order in which they are fitted:
+
+    edits       The cost of each feature of an edit: a Poisson regression on typos-train.tsv and on
+                simulated touches (`fitting/edits.py`).
+    confidence  When a typed word is a mistake: a logistic regression on real typos, simulated ones
+                and clean text. `sure` has its thresholds (`fitting/confidence.py`).
+    search, message, languages, phrase, profile
+                One number at a time, from a few values each (`fitting/choices.py`).
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from benchmarks.common import Data
+from benchmarks.fitting import choices, confidence, edits
+from benchmarks.fitting.set_aside import SetAside
+from foreword.engine.fitted import FILE, FITTED
+
+FITTERS = {"edits": edits.fit, "confidence": confidence.fit, **choices.FITTERS}
+
+
+def main(data, sections=()):
+    set_aside = SetAside(data)
+    for section in sections or FITTERS:
+        # In place, so that the next fitter's models have the new numbers.
+        for name, numbers in FITTERS[section](set_aside).items():
+            FITTED[name] = FITTED.get(name, {}) if name in choices.FITTERS else {}
+            FITTED[name].update(numbers)
+        text = json.dumps(FITTED, indent=1)
+        Path(FILE).write_text(
+            re.sub(r"\[[^]]*]", lambda m: json.dumps(json.loads(m[0])), text) + "\n"
+        )
+
+
+if __name__ == "__main__":
+    main(Data(Path(sys.argv[1])), sys.argv[2:])

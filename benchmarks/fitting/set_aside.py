@@ -1,0 +1,43 @@
+"""Text to fit on, and models that have not seen it."""
+
+from functools import cached_property
+
+from benchmarks.common import SOURCES, WORK, messages, run
+from foreword_loader.starter import starter_model
+from tests.servers import FOREWORD
+
+
+class SetAside:
+    """A third of the English corpus makes the model, and one other line in 600 is set aside."""
+
+    def __init__(self, data):
+        self.data = data
+        self.typos = [line.split("\t") for line in messages([data.folder / "typos-train.tsv"])]
+
+    @cached_property
+    def model(self):
+        path = WORK / "third.fwd"
+        if not path.exists():
+            third = WORK / "third.txt"
+            with third.open("wb") as out:
+                for corpus in self.data.english:
+                    out.writelines(corpus.read_bytes().splitlines(keepends=True)[::3])
+            run(*FOREWORD, "build", third, "--min-sources", 1, "--out", path)
+        return path
+
+    @property
+    def models(self):
+        return self.model, starter_model()
+
+    @cached_property
+    def lines(self):
+        """By source."""
+        found = {}
+        for source, corpus in zip(SOURCES, self.data.english, strict=True):
+            chosen = corpus.read_bytes().splitlines()[1::600]
+            found[source] = [line.decode(errors="ignore") for line in chosen]
+        return found
+
+    def mixed(self, step):
+        """One in so many lines of every source."""
+        return [line for lines in self.lines.values() for line in lines[::step]]

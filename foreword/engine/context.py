@@ -1,0 +1,138 @@
+"""Reading the text before a cursor: the word being typed, and what comes before it."""
+
+from collections.abc import Collection, Mapping
+
+from foreword.block_list import BlockList
+from foreword.engine.trie import Trie
+from foreword.language import Language
+from foreword.model.distribution import Distribution
+from foreword.model.ngrams import History
+from foreword.model.pages import MAX_ORDER
+from foreword.text import LEADING_MARKS, MARKS, NUMBER, START, UNKNOWN, get_tokeniser, may_go_on
+
+# A client need send no more than this.
+TEXT_WINDOW = 512
+# Counted from the word's start and not from the cursor, so that it stays put through a word.
+_CONTEXT_WINDOW = 400
+_ALWAYS_SPACED = (".", "!", "?", ",", ";", ":")
+_PHRASE_TOKENS = 8  # As many as an offensive phrase or a threat may have.
+
+Token = tuple[str, str]  # Folded, and as typed if it is a word.
+
+
+class Context:
+    """All that depends only on the text before the current word."""
+
+    __slots__ = (
+        "barred",
+        "before",
+        "chunks",
+        "distribution",
+        "history",
+        "ngrams",
+        "starts_sentence",
+        "tokens",
+    )
+
+    def __init__(self, before: str, chunks: list[str]) -> None:
+        self.before = before
+        self.chunks = chunks  # What lies between its spaces.
+        self.tokens: list[Token] = []  # The last few of the sentence, and START if they reach it.
+        self.history: History = ()
+        self.starts_sentence = False
+        self.barred: Collection[str] = ()  # Words that would end an offensive phrase.
+        # Set once they are fetched: the model's n-grams, and those with the neural model mixed in.
+        self.ngrams: Distribution | None = None
+        self.distribution: Distribution | None = None
+
+
+class Reader:
+    def __init__(
+        self,
+        language: Language,
+        trie: Trie,
+        order: int,
+        shorthand: Mapping[str, str],
+        block_list: BlockList,
+    ) -> None:
+        self._language = language
+        self._tokeniser = get_tokeniser(language)
+        self._trie = trie
+        self._order = order
+        self._shorthand = shorthand
+        self._block_list = block_list
+        self._unknown = trie.find(UNKNOWN)
+
+    def typed(self, text: str) -> str | None:
+        """The word being typed, or None inside a number or an address."""
+        chunk = text[text.rfind(" ") + 1 :]
+        if not chunk or chunk.isalpha():
+            return chunk
+        typed = self._tokeniser.current_word(chunk)
+        if typed is None:
+            spelling = self._tokeniser.tokens(chunk)[-1][1]
+            if chunk.endswith(spelling) and self._language.fold(spelling) in self._shorthand:
+                return spelling
+        return typed
+
+    def context(self, before: str) -> Context:
+        chunks = before[-_CONTEXT_WINDOW:].split(" ")
+        is_whole = len(before) < _CONTEXT_WINDOW
+        if not is_whole:
+            del chunks[0]  # It may have been cut in the middle.
+        context = Context(before, chunks)
+        context.tokens = tokens = self._last_tokens(
+            chunks, is_whole, MAX_ORDER - 1, self._shorthand
+        )
+        history, is_triggered, opens = [], False, bool(tokens) and tokens[0][0] == START
+        for token, spelling in tokens:
+            number = self._trie.find(token)
+            if token == NUMBER and (term := self._trie.find(self._language.fold(spelling))) >= 0:
+                number = term
+            # A model that never saw a mark does better without it than with a gap.
+            if number >= 0 or token not in MARKS:
+                history.append(number if number >= 0 else self._unknown)
+            opens = opens and (token == START or token in LEADING_MARKS)
+            is_triggered = is_triggered or token in self._block_list.triggers
+        context.history = tuple(history[max(0, len(history) - self._order + 1) :])
+        context.starts_sentence = opens
+        if is_triggered:
+            phrase = self._last_tokens(chunks, is_whole, _PHRASE_TOKENS, self._shorthand)
+            context.barred = self._block_list.barred_after([token for token, _ in phrase])
+        return context
+
+    def as_typed(self, context: Context) -> list[str]:
+        """The last two tokens as a profile has them, with shorthand left as it is."""
+        is_whole = len(context.before) < _CONTEXT_WINDOW
+        return [token for token, _ in self._last_tokens(context.chunks, is_whole, 2, {})]
+
+    def _last_tokens(
+        self, chunks: list[str], is_whole: bool, count: int, shorthand: Mapping[str, str]
+    ) -> list[Token]:
+        """Those of the current sentence, with `shorthand` written out."""
+        tokens: list[Token] = []
+        last = len(chunks) - 1
+        for at in range(last, -1, -1):
+            chunk = chunks[at]
+            if not chunk:
+                continue
+            # The space after a chunk tells a dash from a hyphen, and an end from a decimal point.
+            if at < last or chunk.endswith(_ALWAYS_SPACED):
+                chunk += " "
+            for token in reversed(self._tokeniser.tokens(chunk)):
+                text, spelling = token
+                full = shorthand.get(spelling.lower() if text == NUMBER else text)
+                if full and spelling:
+                    tokens += [(each, "") for each, _ in reversed(self._tokeniser.tokens(full))]
+                else:
+                    tokens.append(token)
+                if text == START or len(tokens) >= count:
+                    return tokens[count - 1 :: -1]
+        if is_whole:
+            tokens.append((START, ""))
+        return tokens[::-1]
+
+
+def opens_sentence(context: Context, typed: str) -> bool:
+    """After `"Why?" `, a small letter shows that the sentence goes on."""
+    return context.starts_sentence and not (typed[:1].islower() and may_go_on(context.before))

@@ -1,0 +1,73 @@
+"""Whether people write a word that a model lacks: how often they do, and how it is spelt."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import wordfreq
+
+_BOUNDARY = " "
+_MOST_LETTERS = 47
+_SMOOTHING = 20  # The evidence at which a longer context counts as much as a shorter one.
+
+
+class Frequencies:
+    """wordfreq's list for a language, held as hashes in a tenth of the memory of its strings."""
+
+    def __init__(self, path: str | None) -> None:
+        bands = wordfreq.read_cBpack(path) if path else []
+        hashes = np.fromiter((hash(word) for band in bands for word in band), np.int64)
+        order = hashes.argsort()
+        centibels = np.repeat(np.arange(len(bands), dtype=np.uint16), list(map(len, bands)))
+        self._hashes = array("q", hashes[order].tobytes())
+        self._centibels = array("H", centibels[order].tobytes())
+        self.least = 10 ** (-len(bands) / 100) if bands else 0.0  # The list has no rarer word.
+
+    def of(self, token: str) -> float:
+        wanted = hash(token.casefold())
+        at = bisect_left(self._hashes, wanted)
+        if at == len(self._hashes) or self._hashes[at] != wanted:
+            return 0.0
+        return float(10 ** (-self._centibels[at] / 100))
+
+
+@cache
+def get_frequencies(language: str) -> Frequencies:
+    return Frequencies(wordfreq.available_languages().get(language))
+
+
+class Spelling:
+    """Trigrams of letters, counted over a list of words."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        text = _BOUNDARY * 2 + (_BOUNDARY * 2).join(words) + _BOUNDARY
+        points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+        uses = np.bincount(points)
+        letters = np.argsort(-uses, kind="stable")[:_MOST_LETTERS]
+        self._rows = {chr(letter): row for row, letter in enumerate(letters, 1) if uses[letter]}
+        rows = np.zeros(len(uses), np.int32)
+        rows[letters] = np.arange(1, len(letters) + 1)
+        self._size = size = _MOST_LETTERS + 1
+        stream = rows[points]
+        trigrams = (stream[:-2] * size + stream[1:-1]) * size + stream[2:]
+        # The second boundary between two words is only there as context.
+        trigrams = trigrams[(points[1:-1] != ord(_BOUNDARY)) | (points[2:] != ord(_BOUNDARY))]
+        counts = np.bincount(trigrams, minlength=size**3).reshape(size, size, size)
+        chances = np.full(size, 1 / size)
+        for level in (counts.sum(axis=(0, 1)), counts.sum(axis=0), counts):
+            total = level.sum(axis=-1, keepdims=True)
+            chances = (level + _SMOOTHING * chances) / (total + _SMOOTHING)
+        self._costs = array("f", (-np.log(chances)).astype(np.float32).tobytes())
+
+    def cost(self, letters: str) -> float:
+        """-ln of the chance that a new word begins so. A space ends it."""
+        rows, size, costs = self._rows, self._size, self._costs
+        total, older = 0.0, rows[_BOUNDARY]
+        newer = older
+        for letter in letters:
+            row = rows.get(letter, 0)
+            total += costs[(older * size + newer) * size + row]
+            older, newer = newer, row
+        return total

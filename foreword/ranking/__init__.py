@@ -1,1 +1,0 @@
-"""From the text before a cursor to a bar of suggestions. It knows no transport or store."""
