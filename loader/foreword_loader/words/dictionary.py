@@ -48,23 +48,26 @@ def _spellings(stem: object) -> Iterator[str]:
         entries = readers.read_dic(reader, aff=affixes, context=context).words
     except (ValueError, LookupError, TypeError) as error:
         raise ForewordError(f"{stem}.aff and .dic are not a Hunspell dictionary.") from error
+    # Dictionaries list nouns in lower case too, as parts of compounds, by flags like these.
+    no_word = {affixes.FORBIDDENWORD, affixes.ONLYINCOMPOUND}
+    not_alone = {*no_word, affixes.NEEDAFFIX, affixes.CIRCUMFIX}
     for entry in entries:
-        if {affixes.FORBIDDENWORD, affixes.ONLYINCOMPOUND} & entry.flags:
+        if no_word & entry.flags:
             continue
         forms = [entry.stem] + [
             entry.stem[: len(entry.stem) - len(suffix.strip)] + suffix.add
-            for suffix in _fitting(affixes.SFX, entry)
+            for suffix in _fitting(affixes.SFX, entry, not_alone)
         ]
         yield from forms[affixes.NEEDAFFIX in entry.flags :]
-        for prefix in _fitting(affixes.PFX, entry):
+        for prefix in _fitting(affixes.PFX, entry, not_alone):
             for form in forms if prefix.crossproduct else forms[:1]:
                 yield prefix.add + form[len(prefix.strip) :]
 
 
-def _fitting(affixes: Any, entry: Any) -> list[Any]:
+def _fitting(affixes: Any, entry: Any, unwanted: set[str | None]) -> list[Any]:
     return [
         affix
         for flag in entry.flags
         for affix in affixes.get(flag, ())
-        if affix.cond_regexp.search(entry.stem)
+        if not unwanted & affix.flags and affix.cond_regexp.search(entry.stem)
     ]

@@ -1,5 +1,6 @@
 """Misspellings that are common enough in a corpus to have entered its vocabulary."""
 
+import math
 from string import ascii_lowercase
 
 import polars as pl
@@ -7,6 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from foreword.language import Language
+from foreword_loader.words.frequencies import general_frequencies
 
 # How many times commoner than a suspect the right word must be. The likelier a kind of slip is,
 # the more of a suspect's uses it can explain.
@@ -17,6 +19,12 @@ _TWO_SLIPS = 15
 _ANY_SLIP = 150
 _SHORT_WORD = {3: 40, 4: 5}  # These multiply the others: "lol" has many innocent neighbours.
 _WITHOUT_DICTIONARY = 30
+# Among people at large, a word this much commoner leaves little doubt, even of a short suspect.
+_FAR_COMMONER, _AND_IN_THE_CORPUS = 1000, 20
+_RIVAL = 10  # Within this ratio among people at large, both spellings are in use.
+# What no list has, and makes up less of a corpus than this, is a slip or words run together.
+_STRAY = 1e-7
+_SHORTEST_DRAWN_OUT = 4  # Letters. A shorter word that ends with two alike may be initials.
 
 
 def find_misspellings(words: pl.DataFrame, language: Language) -> pl.Series:
@@ -28,7 +36,10 @@ def find_misspellings(words: pl.DataFrame, language: Language) -> pl.Series:
     token, other = pl.col("token"), pl.col("token_right")
     listed, is_name = pl.col("listed").is_not_null(), pl.col("capital") >= 0.5
     ratio = pl.col("weight_right") / pl.col("weight")
+    general_ratio = pl.col("frequency_right") / pl.col("frequency")
     length = token.str.len_chars()
+    general = general_frequencies(language)
+    words = words.filter(~token.str.contains(r"\d")).join(general, on="token", how="left")
     if not words["listed"].is_not_null().any():
         common = words.filter(pl.col("weight") >= _WITHOUT_DICTIONARY)
         pairs = _pairs(words.filter(~is_name & (length > 3)), common, _letters(token), 1)
@@ -47,18 +58,38 @@ def find_misspellings(words: pl.DataFrame, language: Language) -> pl.Series:
         .when(_skeleton(token, language) == _skeleton(other, language)).then(_VOWELS)
         .otherwise(_ANY_SLIP)
     ) * length.replace_strict(_SHORT_WORD, default=1)  # fmt: skip
+    needed = pl.min_horizontal(
+        needed, pl.when(general_ratio >= _FAR_COMMONER).then(_AND_IN_THE_CORPUS)
+    )
     one_slip = _pairs(_shortened(suspects), _shortened(right), pl.col("rest"), 1)
     two_slips = _pairs(suspects.filter(length > 6), right, _skeleton(token, language), 2)
     wrong = pl.concat([one_slip.filter(ratio >= needed), two_slips.filter(ratio >= _TWO_SLIPS)])
     # A dictionary lacks many plurals and borrowed accents of words that it has.
-    wrong = wrong.filter(_stem(token) != _stem(other))
-    return pl.concat([contractions["token"], wrong["token"]]).unique()
+    wrong = wrong.filter(_stem(token) != _stem(other), general_ratio.fill_null(math.inf) > _RIVAL)
+    found = [contractions["token"], wrong["token"]]
+    if len(general):
+        found.append(_junk(unlisted.filter(pl.col("frequency").is_null()), words, is_name))
+    return pl.concat(found).unique()
+
+
+def _junk(unheard_of: pl.DataFrame, words: pl.DataFrame, is_name: pl.Expr) -> pl.Series:
+    """Of the words that no list has, the very rare, and those drawn out like "goodmorningg"."""
+    token = pl.col("token")
+    is_stray = ~is_name & (pl.col("weight") < _STRAY * words["weight"].to_numpy().sum())
+    known = words.filter(pl.col("frequency").is_not_null())["token"]
+    last = token.str.tail(1)
+    shortened = token.str.strip_chars_end(last) + last
+    is_drawn_out = shortened.is_in(known.implode()) & (
+        shortened.str.len_chars() >= _SHORTEST_DRAWN_OUT
+    )
+    return unheard_of.filter(is_stray | is_drawn_out)["token"]
 
 
 def _pairs(suspects: pl.DataFrame, right: pl.DataFrame, key: pl.Expr, slips: int) -> pl.DataFrame:
     """Each suspect with each commoner word that has its key and is so many slips away."""
     left, right = (
-        t.select("token", "weight", "capital", key=key.hash()) for t in (suspects, right)
+        t.select("token", "weight", "capital", "frequency", key=key.hash())
+        for t in (suspects, right)
     )
     pairs = left.join(right, on="key").filter(pl.col("weight_right") >= pl.col("weight"))
     distances = process.cpdist(
