@@ -25,7 +25,6 @@ from foreword_loader.texts import read_texts
 from foreword_loader.words.dictionary import read_dictionary
 from foreword_loader.workspace import Workspace
 
-NEGLIGIBLE_WEIGHT = 0.03
 # A corpus of more tokens would not miss the lines set aside, and is not counted again with them.
 _SMALL_CORPUS = 5_000_000
 _COPIES_NOT_MISSED = 2
@@ -83,7 +82,6 @@ def build(
             rest = corpus.without(aside.lines)
             with count_text(rest, sources, base, settings, workspace) as text:
                 weight = Overlay(text, base, settings).fit_weight(aside.texts, workspace)
-                weight *= weight >= NEGLIGIBLE_WEIGHT
                 if not is_small:
                     model = _model(text, base, weight, settings, workspace)
                     model.write(out)

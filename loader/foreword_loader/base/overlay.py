@@ -11,7 +11,7 @@ from foreword_loader.arrays import Floats, Ints, starts_of
 from foreword_loader.base.mixing import Part, mix
 from foreword_loader.base.model import Base
 from foreword_loader.base.vocabulary import merge_vocabularies
-from foreword_loader.base.weight import best_weight, ngrams_of, probabilities
+from foreword_loader.base.weight import best_weight, ngrams_of, probabilities, weight_to_use
 from foreword_loader.counting.ngrams import CountedText
 from foreword_loader.modelling.fitting import Estimates
 from foreword_loader.modelling.pruning import Rows, prune
@@ -36,7 +36,7 @@ class Overlay:
         self._ranges = [range(*pair) for pair in pairwise([*cuts.tolist(), self._size])]
 
     def fit_weight(self, lines: Sequence[str], workspace: Workspace) -> float:
-        """The base's weight in the mixture that best predicts some lines."""
+        """The base's weight, by what best predicts some lines; 0 if it is negligible."""
         ngrams = ngrams_of(lines, self.vocabulary, self._settings)
 
         def work(words: range) -> Floats:
@@ -47,7 +47,8 @@ class Overlay:
             base = probabilities(chosen, self._base_unigrams, self._base_rows(words))
             return np.stack((own, base))
 
-        return best_weight(*np.hstack(list(workspace.step("Fitting", work, self._ranges))))
+        fitted = best_weight(*np.hstack(list(workspace.step("Fitting", work, self._ranges))))
+        return weight_to_use(fitted, self._base_unigrams.take(self._merged.from_own).sum())
 
     def estimates(self, weight: float) -> Estimates:
         """The mixture in which the base has this weight."""

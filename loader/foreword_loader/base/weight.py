@@ -22,6 +22,12 @@ _LONGEST_LINE = 2000  # Bytes.
 # Before any line is seen, the two models have explained this many tokens each.
 _PRIOR_TOKENS = 10
 _ROUNDS = 50
+# A corpus whose words make up this much of the base's language can stand alone.
+_BROAD = 0.99
+_NEGLIGIBLE_IF_BROAD, _NEGLIGIBLE = 0.15, 0.01
+# A narrow corpus's own lines cannot show how much its users need the base when they write of other
+# things. On support replies, this costs no savings, and gains three points on ordinary mail.
+_LEAST_IF_NARROW = 0.2
 
 
 @dataclass
@@ -100,6 +106,13 @@ def best_weight(own: Floats, base: Floats) -> float:
         explained = np.sum(weight * base / (weight * base + (1 - weight) * own))
         weight = float(explained + _PRIOR_TOKENS) / (len(base) + 2 * _PRIOR_TOKENS)
     return weight
+
+
+def weight_to_use(fitted: float, coverage: float) -> float:
+    """`coverage` is the probability that the base gives to all of the corpus's words."""
+    if coverage >= _BROAD:
+        return fitted if fitted >= _NEGLIGIBLE_IF_BROAD else 0
+    return max(fitted, _LEAST_IF_NARROW) if fitted >= _NEGLIGIBLE else 0
 
 
 def _hashed(contexts: Ints) -> Ints:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
 
 from foreword.errors import ForewordError
 from foreword.language import Language
@@ -26,6 +27,8 @@ def read_dictionary(language: Language, path: Path | None = None) -> pl.DataFram
         spellings.update(_spellings(files("spylls") / "hunspell" / "data" / language.dictionary))
     if spellings:
         spellings.update(language.informal)
+    if language.code == "en":  # Its dictionary is American, and "colour" is no slip and no name.
+        spellings.update(BRITISH_ENGLISH_SPELLINGS)
     words = [word for word in spellings if is_word(word)]
     table = pl.DataFrame(
         {"token": list(map(language.fold, words)), "listed": words},

@@ -21,7 +21,7 @@ _SHORT_WORD = {3: 40, 4: 5}  # These multiply the others: "lol" has many innocen
 _WITHOUT_DICTIONARY = 30
 # Among people at large, a word this much commoner leaves little doubt, even of a short suspect.
 _FAR_COMMONER, _AND_IN_THE_CORPUS = 1000, 20
-_RIVAL = 10  # Within this ratio among people at large, both spellings are in use.
+_RIVAL = 25  # Within this ratio among people at large, both spellings are in use.
 # What no list has, and makes up less of a corpus than this, is a slip or words run together.
 _STRAY = 1e-7
 _SHORTEST_DRAWN_OUT = 4  # Letters. A shorter word that ends with two alike may be initials.
