@@ -5,7 +5,17 @@ import click
 
 from benchmarks.common import Data
 
-USUAL = ["speed", "quality", "typos", "build", "load", "estimator", "phones", "interfaces"]
+USUAL = [
+    "speed",
+    "quality",
+    "typos",
+    "build",
+    "own_text",
+    "load",
+    "estimator",
+    "phones",
+    "interfaces",
+]
 SLOW = ["neural", "grid", "soak"]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from foreword.model.codec import Codec
 from foreword.model.distribution import Distribution, Layout, Row
 from foreword.model.file import ModelFile
+from foreword.model.header import decode_vocabulary
 from foreword.model.ngrams import NgramModel, Pages
 
 WORDS = ["".join(parts) for parts in product("bdfgklmnprst", "aeiou", "lmnrst", ["", "a", "o"])]
@@ -106,3 +107,13 @@ class PlainKneserNey:
                 backoff = 1 - sum(kept.values()) / total
                 found = {w: kept.get(w, 0) / total + backoff * p for w, p in found.items()}
         return found
+
+
+def vocabulary_of(path):
+    return decode_vocabulary(ModelFile(path).header)
+
+
+def spelt(vocabulary, phrase):
+    """How a phrase's last word is written after the others."""
+    *history, word = map(vocabulary.find, phrase.split())
+    return vocabulary.spelling(word, history)

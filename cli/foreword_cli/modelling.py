@@ -94,7 +94,7 @@ memory_options = _together(
         "--scratch",
         type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
         show_default="beside --out",
-        help="A folder with room for six times the text.",
+        help="A folder with room for eight times the text.",
     ),
 )
 

@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
 
 from foreword_cli.main import main
-from tests.corpora import babble
+from tests.corpora import WORDS, babble
 
 
 @pytest.fixture
@@ -26,6 +27,17 @@ def test_a_model_goes_from_text_to_arpa_and_back_and_predicts(foreword):
         assert foreword(line).exit_code == 0
     reply = json.loads(foreword("predict --model-file b.fwd --json", "How are ").stdout)
     assert [suggestion["text"] for suggestion in reply["suggestions"][:2]] == ["you", "things"]
+
+
+def test_a_build_lies_over_the_starter_and_says_what_it_gains(foreword, tmp_path, starter):
+    replies = [f"Your table at the {word} is booked." for word in WORDS[:90]]
+    (tmp_path / "own.txt").write_text("\n".join(replies))
+    said = foreword("build own.txt --out a.fwd --budget 5MB").stdout
+    own, base = map(float, re.search(r"aside: ([\d.]+)%, against ([\d.]+)%", said).groups())
+    assert own > base > 0
+    assert foreword("predict --model-file a.fwd", "Your ").stdout.split()[0] == "table"
+    assert foreword("predict --model-file a.fwd", "How are ").stdout.split()[0] == "you"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.fwd", "own.txt", "text.txt"]
 
 
 def test_predict_needs_no_service_and_no_model(foreword, starter):
@@ -62,6 +74,14 @@ def test_held_out_messages_are_not_trained_on(foreword, tmp_path):
         ("build text.txt --out a.fwd --weight nan text.txt", "a number"),
         ("build text.txt --out a.fwd --memory 1MB", "at least 1GB"),
         ("build text.txt --out a.fwd --language English", "language code"),
+        ("build text.txt --out a.fwd", "--min-sources 1"),
+        ("build text.txt --out a.fwd --base none.fwd", "none.fwd"),
+        ("build text.txt --out a.fwd --base text.txt", "not a Foreword model"),
+        ("build text.txt --out a.fwd --base a.fwd", "overwritten"),
+        ("build text.txt --out a.fwd --base starter --language xx", "no starter"),
+        ("build text.txt --out a.fwd --base starter --smoothing stupid-backoff", "no --base"),
+        ("build text.txt --out a.fwd --source-column who --base none", "needs a table"),
+        ("build empty.txt --out a.fwd --budget 1.3MB", "--budget"),
         ("build text.txt --out a.fwd --dictionary text.txt", "text.aff"),
         ("predict --model-file text.txt a", "not a Foreword model"),
         ("export empty.txt --out a.arpa", "empty"),

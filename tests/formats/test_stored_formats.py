@@ -6,6 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from foreword import Client, Predictor
+from foreword.model.file import ModelFile
+from foreword.model.header import decode_vocabulary
 
 SAMPLES = Path(__file__).parent
 KEY = "a-profile-key-for-the-format-sample"
@@ -19,6 +21,14 @@ def test_model_file_format_1():
     predictor = Predictor.open(SAMPLES / "model-1.fwd")
     assert words(predictor.suggest("see you in "))[:2] == ["Paris", "town"]
     assert predictor.suggest("see you in ")[0].order == 5
+
+
+def test_model_file_format_2():
+    vocabulary = decode_vocabulary(ModelFile(SAMPLES / "model-2.fwd").header)
+    may, before = vocabulary.find("may"), vocabulary.find("in")
+    assert [vocabulary.spelling(may), vocabulary.spelling(may, [before])] == ["may", "May"]
+    predictor = Predictor.open(SAMPLES / "model-2.fwd")
+    assert words(predictor.suggest("see you in "))[0] == "Paris"
 
 
 def test_redis_format_1_and_profile_format_1(redis_server, start_server):

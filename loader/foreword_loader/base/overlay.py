@@ -48,7 +48,8 @@ class Overlay:
             return np.stack((own, base))
 
         fitted = best_weight(*np.hstack(list(workspace.step("Fitting", work, self._ranges))))
-        return weight_to_use(fitted, self._base_unigrams.take(self._merged.from_own).sum())
+        coverage = float(self._base_unigrams.take(self._merged.from_own).sum())
+        return weight_to_use(fitted, coverage)
 
     def estimates(self, weight: float) -> Estimates:
         """The mixture in which the base has this weight."""

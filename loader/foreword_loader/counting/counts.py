@@ -49,18 +49,19 @@ def count_partition(
     each context, and a context that has nothing else is not extended. The same goes for those that
     too few sources use. Every bigram is listed, as the unigrams are counted from them.
     """
+    order, min_sources = records.order, records.min_sources
     parts = [
-        _count_shard(records.shard(shard), records, start, word_bits, list_singles)
+        _count_shard(records.shard(shard), order, min_sources, start, word_bits, list_singles)
         for shard in shards
     ]
     tallies = np.sum([part.tallies for part in parts], axis=0)
     levels = parts[0].levels if len(parts) == 1 else _merge([part.levels for part in parts])
     tallies[0] = tally(levels[0].adjusted)
-    if records.min_sources > 1:
+    if min_sources > 1:
         # A bigram's sources may be spread over the shards of its first word.
         holders = np.sort(np.concatenate([part.holders for part in parts]))
         bigrams = holders.take(run_starts(holders)[:-1]) >> _SOURCE_BITS
-        levels[0].held = np.diff(run_starts(bigrams)) >= records.min_sources
+        levels[0].held = np.diff(run_starts(bigrams)) >= min_sources
     return levels, tallies
 
 
@@ -108,10 +109,9 @@ class _Runs:
 
 
 def _count_shard(
-    shard: Shard, of: Records, start: int, word_bits: int, list_singles: bool
+    shard: Shard, order: int, min_sources: int, start: int, word_bits: int, list_singles: bool
 ) -> _ShardCounts:
     records, weights, sources = shard
-    order = of.order
     columns = np.ascontiguousarray(records.T[order - 1 :: -1])  # Newest first.
     holders: Ints = np.zeros(0, np.int64)
     tallies = np.zeros((order - 1, TALLIED + 1), np.int64)
@@ -127,9 +127,9 @@ def _count_shard(
         if weight is not None:
             listed |= weight >= 2
         if sources is not None and n == 2:
-            holders = _holders(runs, sources, of.min_sources)
+            holders = _holders(runs, sources, min_sources)
         elif sources is not None:
-            listed = run_sums(_changes_source(runs, sources), runs.starts) >= of.min_sources
+            listed = run_sums(_changes_source(runs, sources), runs.starts) >= min_sources
         kept = np.flatnonzero(listed)
         numbers = starts_of(listed)
         lengths = np.diff(numbers.take(runs.context_starts))
@@ -140,7 +140,7 @@ def _count_shard(
         contexts = contexts[:, order - n : order - 1]
         lengths = lengths.take(alive)
         # What one source repeats counts no more than what a few say once.
-        unlisted = np.minimum(runs.count, max(1, of.min_sources - 1)) * ~listed
+        unlisted = np.minimum(runs.count, max(1, min_sources - 1)) * ~listed
         singles = run_sums(unlisted if weight is None else unlisted * weight, runs.context_starts)
         singles = singles.take(alive)
 

@@ -11,7 +11,7 @@ from foreword.language import get_language
 from foreword_loader.arrays import Ints
 from foreword_loader.base.model import Base
 from foreword_loader.counting.corpus_counts import CorpusCounts, count_corpus
-from foreword_loader.counting.partitions import deal
+from foreword_loader.counting.partitions import partition_records
 from foreword_loader.counting.sources import Sources
 from foreword_loader.counting.spellings import count_unusual, learn_forms
 from foreword_loader.counting.tokens import TokenisedCorpus
@@ -66,7 +66,7 @@ def count_text(
     is_short = int(corpus.pieces["count"].sum()) * _REPEATED_BYTES_PER_TOKEN < settings.budget
 
     with workspace.scratch() as scratch:
-        records = deal(
+        records = partition_records(
             corpus,
             words.numbers,
             start=words.start,

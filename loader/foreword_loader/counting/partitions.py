@@ -56,7 +56,7 @@ class Records:
         return Shard(records, weights, records[:, -1].copy())
 
 
-def deal(
+def partition_records(
     corpus: TokenisedCorpus,
     numbers: Ints,
     *,

@@ -78,14 +78,14 @@ def tokenise(
 ) -> TokenisedCorpus:
     """`texts` are blocks of lines, each with its weight. Every line ends with a START token."""
     known = pl.Categorical(pl.Categories.random())
-    # Polars forgets a set of categories once no column uses it.
-    keeper = pl.Series(dtype=known)
+    # Polars forgets a set of categories once no column uses it, so one column stays alive.
+    empty = pl.Series(dtype=known)
     blocks, tables = [], [pl.DataFrame(schema=_SCHEMA)]
     counts = np.zeros((3, 0))
     seen = line = 0
     cut = partial(_cut, tokeniser, scratch)
     for stream, line_starts, pieces, uses, weight in workspace.map(cut, texts):
-        rows = pieces.cast(keeper.dtype).to_physical().to_numpy()
+        rows = pieces.cast(empty.dtype).to_physical().to_numpy()
         new = np.flatnonzero(rows >= seen)
         new = new[np.argsort(rows[new])]
         if len(new):

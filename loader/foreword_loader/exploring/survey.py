@@ -8,7 +8,7 @@ from pathlib import Path
 from foreword.corpus import CorpusFile, Selection
 from foreword.language import get_language
 from foreword_loader.arrays import Ints
-from foreword_loader.counting.partitions import deal
+from foreword_loader.counting.partitions import partition_records
 from foreword_loader.counting.tokens import tokenise
 from foreword_loader.exploring import words
 from foreword_loader.exploring.cutoffs import Cutoff, size_cutoffs
@@ -96,7 +96,7 @@ def survey(
             lexicon = make_lexicon(corpus.pieces, language)
             census.count_words(corpus, lexicon, workspace)
             occurrences = count_occurrences(corpus, lexicon, settings.order, workspace)
-            records = deal(
+            records = partition_records(
                 corpus,
                 lexicon.numbers,
                 start=lexicon.start,

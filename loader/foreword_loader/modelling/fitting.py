@@ -19,8 +19,8 @@ from foreword_loader.modelling.pruning import RANKS, prune, sizes_by_rank
 from foreword_loader.modelling.smoothing import Level
 from foreword_loader.workspace import Workspace
 
-_AIM = 0.996
-_FULL = 0.99
+_AIM = 0.996  # The share of the budget that each try aims to fill.
+_FULL = 0.99  # The share that is near enough.
 _REDIS_OVERHEAD = 1.104  # A first guess; packing measures it.
 _TRIES_TO_FILL = 4
 
@@ -80,7 +80,7 @@ def fit(
     def measure(number: int) -> Floats:
         return sizes_by_rank(estimates.partition(number), codec.word_bits)
 
-    sizes = sum(workspace.step("Weighing", measure, range(estimates.partitions)), np.zeros(RANKS))
+    sizes = sum(workspace.step("Sizing", measure, range(estimates.partitions)), np.zeros(RANKS))
     from_rank = np.append(np.cumsum(sizes[::-1])[::-1], 0)  # The size at each threshold.
 
     overhead, tries = _REDIS_OVERHEAD, 0

@@ -5,7 +5,7 @@ import polars as pl
 from foreword.language import APOSTROPHES, Language
 
 # The share of capitals to assume where only the dictionary speaks.
-_NAME, _EITHER, _COMMON_WORD, _UNLISTED_NAME = 0.97, 0.15, 0.01, 0.8
+_NAME, _EITHER, _COMMON_WORD = 0.97, 0.15, 0.01
 # People who write "london" more often than not still want "London".
 _ENOUGH_FOR_A_NAME = 0.2
 
@@ -18,9 +18,7 @@ LOWER_CASE = (
 NORMALISED = pl.col("spelling").str.normalize("NFC").str.replace_all(f"[{APOSTROPHES}]", "'")
 
 
-def learn_cases(
-    words: pl.DataFrame, pieces: pl.DataFrame, language: Language, unlisted_are_names: bool
-) -> pl.DataFrame:
+def learn_cases(words: pl.DataFrame, pieces: pl.DataFrame, language: Language) -> pl.DataFrame:
     """Adds `spelling`, `capital` (a share) and `inside` to words with the dictionary's columns."""
     token, listed, inside = pl.col("token"), pl.col("listed"), pl.col("inside")
     spelling = pl.col("spelling")
@@ -48,7 +46,6 @@ def learn_cases(
     assumed = (
         pl.when(is_name).then(_NAME)
         .when("may_be_name").then(_EITHER)
-        .when(listed.is_null() & unlisted_are_names).then(_UNLISTED_NAME)
         .otherwise(_COMMON_WORD)
     )  # fmt: skip
     capital = (pl.col("capitals") + assumed / 2) / (inside + 1 / 2)
@@ -56,8 +53,7 @@ def learn_cases(
     titled = token.str.head(1).str.to_uppercase() + token.str.slice(1)
     # Seen only at the start of a sentence, where every word has a capital.
     unproven = (
-        pl.when(unlisted_are_names).then(titled)
-        .when(spelling.str.contains(r"^.+\p{Lu}") | has_dictionary).then(spelling)
+        pl.when(spelling.str.contains(r"^.+\p{Lu}|\d") | has_dictionary).then(spelling)
         .otherwise(LOWER_CASE)
     )  # fmt: skip
     chosen = (

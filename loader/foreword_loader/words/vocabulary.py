@@ -38,9 +38,7 @@ def words_for(budget: int) -> int:
     return min(MOST_WORDS, max(budget // 800, min(budget // 200, 65_000), 1000))
 
 
-def choose_vocabulary(
-    pieces: pl.DataFrame, settings: Settings, unlisted_are_names: bool = False
-) -> Numbering:
+def choose_vocabulary(pieces: pl.DataFrame, settings: Settings) -> Numbering:
     """`pieces` is laid out as in `TokenisedCorpus`. A word that is left out becomes UNKNOWN."""
     language = get_language(settings.language)
     token = pl.col("token")
@@ -65,7 +63,7 @@ def choose_vocabulary(
     dictionary = read_dictionary(language, settings.dictionary)
     others = words.filter(~pl.col("is_word"))["token"].to_list()
     words = words.filter("is_word").join(dictionary, on="token", how="left")
-    words = learn_cases(words, pieces, language, unlisted_are_names)
+    words = learn_cases(words, pieces, language)
     misspelt = find_misspellings(words if wanted is None else words.clear(), language)
     words = words.select(
         "token",
