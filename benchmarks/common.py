@@ -11,12 +11,12 @@ from tabulate import tabulate
 
 from foreword.model.file import ModelFile, write_model
 from foreword.reading import open_bytes, read_lines
+from foreword_simulator.habits import Habits
 from foreword_simulator.load import drive
 from foreword_simulator.replay import Setup
 from foreword_simulator.streams import runner
 from foreword_simulator.study import study_messages
 from foreword_simulator.subjects import LocalModel
-from foreword_simulator.typist import Habits
 from tests.servers import FOREWORD
 
 WORK = Path(__file__).parents[1] / ".tools" / "bench"

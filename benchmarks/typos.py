@@ -1,73 +1,128 @@
-"""Typo correction beside SymSpell, `apply_on_space`, and the cost to a typist who never slips."""
+"""Typo correction with the full model, beside SymSpell. Shares are in percent."""
 
 from importlib.resources import files
 
 from symspellpy import SymSpell, Verbosity
 
 from benchmarks.common import messages, replay_in_process, show
-from foreword import Policy, Predictor
-from foreword.language import get_language
-from foreword.text import get_tokeniser
+from foreword import Options, Policy, Predictor
+from foreword_simulator.autocorrect import type_straight_through
+from foreword_simulator.habits import Habits
+from foreword_simulator.mistakes import Mistake
+from foreword_simulator.replay import Setup
+from foreword_simulator.subjects import LocalModel
+from foreword_simulator.word_error import word_error
+from foreword_simulator.words import WORD, fold
 
-fold = get_language("en").fold
+ONE_IN_EIGHT = 0.125
+TOUCH_SPREAD = 0.29  # It spoils 38% of mail's words.
 
 
-def symspell_suggestions(typos: list[str]) -> list[list[str]]:
+def symspell():
+    """As `foreword`, with no context. The first correction of any word that it lacks is sure."""
     speller = SymSpell(max_dictionary_edit_distance=2)
     speller.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
-    return [[item.term for item in speller.lookup(typo, Verbosity.ALL)[:3]] for typo in typos]
+
+    def correct(before, word):
+        found = [item.term for item in speller.lookup(fold(word), Verbosity.ALL)[:3]]
+        return found, bool(found) and found[0] != fold(word)
+
+    def changes(before, word):
+        return fold(word) not in speller.words and bool(speller.lookup(fold(word), Verbosity.TOP))
+
+    return correct, changes
 
 
-def changed_words(predictor: Predictor, messages: list[str]) -> tuple[int, int]:
-    """How many rightly typed words a keyboard would change, and how many there are."""
-    changed = words = 0
-    for message in messages:
-        end = 0
-        for _, word in get_tokeniser(get_language("en")).tokens(message):
-            end = message.index(word, end) + len(word)
-            if word[:1].isalpha():
-                bar = predictor.suggest(message[:end])
-                words += 1
-                changed += bool(bar) and bar[0].apply_on_space and bar[0].text != word
-    return changed, words
+def foreword(model):
+    """Two functions of the text before a word, and the word."""
+    predictor = Predictor.open(model)
+
+    def correct(before, word):
+        """What each correction leaves after `before`, and whether the first is sure."""
+        text = before + word
+        corrections = predictor.bar(text, Options()).corrections
+        results = (fold(text.removesuffix(each.replaces) + each.text) for each in corrections)
+        found = [result.removeprefix(fold(before)) for result in results]
+        return found, bool(found) and corrections[0].apply_on_space
+
+    def changes(before, word):
+        found, sure = correct(before, word)
+        return sure and found[0] != fold(word)
+
+    return correct, changes
+
+
+def on_typos(correct, cases):
+    """Among the three, first, space fixes and precision."""
+    among = first = fixed = sure = 0
+    for before, typo, meant in cases:
+        found, is_sure = correct(f"{before} ".lstrip(), typo)
+        among += fold(meant) in found
+        first += (is_first := found[:1] == [fold(meant)])
+        fixed += is_first and is_sure
+        sure += is_sure
+    return [100 * count / len(cases) for count in (among, first, fixed)] + [100 * fixed / sure]
+
+
+def harm(changes, texts):
+    changed = [changes(text[: w.start()], w[0]) for text in texts for w in WORD.finditer(text)]
+    return 100 * sum(changed) / len(changed)
+
+
+def straight_through(model, texts, **habits):
+    setup = Setup(habits=Habits(**habits))
+    return word_error(LocalModel("", model).replay(type_straight_through, texts, setup).transcripts)
+
+
+def show_real_typos(model, data):
+    cases = [line.split("\t") for line in messages([data.held_out("typos.tsv")])]
+    clean = messages(data.mail), messages(data.web)
+    rows = [
+        [name, *on_typos(correct, cases), *(harm(changes, texts) for texts in clean)]
+        for name, (correct, changes) in {
+            "Foreword": foreword(model),
+            "SymSpell": symspell(),
+        }.items()
+    ]
+    headers = ["Among three", "First", "Space fixes", "Precision", "Harm, mail", "Harm, web"]
+    show([f"{len(cases):,} typos", *headers], rows, floatfmt=["", *[".1f"] * 4, ".3f", ".3f"])
+
+
+def show_word_error(model, mail):
+    typists = {
+        "One word in eight": {"mistake_rate": ONE_IN_EIGHT},
+        "One in eight, of every kind": {"mistake_rate": ONE_IN_EIGHT, "mistakes": [*Mistake]},
+        "Touches, without taps": {"touch_spread": TOUCH_SPREAD, "sends_taps": False},
+        "Touches, with taps": {"touch_spread": TOUCH_SPREAD},
+    }
+    errors = {name: straight_through(model, mail, **habits) for name, habits in typists.items()}
+    rows = [[name, 100 * e.before, 100 * e.after, 100 * e.mended] for name, e in errors.items()]
+    show(["Word error on mail", "As typed", "After", "Mended"], rows)
+
+    # One kind at a time, so that the rare ones have enough words.
+    rows = []
+    for kind in Mistake:
+        error = straight_through(model, mail, mistake_rate=ONE_IN_EIGHT, mistakes=[kind])
+        rows.append([kind, error.by_kind[kind].wrong_words, 100 * error.by_kind[kind].mended])
+    show(["Mistake", "Wrong words", "Mended"], rows, floatfmt=".1f")
+
+
+def show_savings(model, data):
+    def savings(paths, policy=None, **habits):
+        return (
+            100 * replay_in_process(model, messages(paths), policy, **habits)["keystroke_savings"]
+        )
+
+    rows = [
+        [name, savings(paths, Policy(correct_typos=False)), savings(paths)]
+        for name, paths in (("Web", data.web), ("Mail", data.mail))
+    ]
+    show(["A clean typist's savings", "With --no-typos", "By default"], rows)
+    row = [savings(data.mail, touch_spread=TOUCH_SPREAD, sends_taps=on) for on in (False, True)]
+    show(["Savings with touches", "Without taps", "With taps"], [["Mail", *row]])
 
 
 def main(data):
-    predictor = Predictor.open(data.full_model)
-    cases = [line.split("\t") for line in messages([data.held_out("typos.tsv")])]
-    meant = [fold(word) for _, _, word in cases]
-    bars = [predictor.suggest(f"{before} {typo}".lstrip()) for before, typo, _ in cases]
-    rivals = {
-        "Foreword": [[fold(suggestion.text) for suggestion in bar] for bar in bars],
-        "SymSpell": symspell_suggestions([typo.lower() for _, typo, _ in cases]),
-    }
-    rows = [
-        [name]
-        + [
-            sum(w in bar[:k] for w, bar in zip(meant, found, strict=True)) / len(meant)
-            for k in (1, 3)
-        ]
-        for name, found in rivals.items()
-    ]
-    show([f"{len(cases):,} typos", "Top-1", "Top-3"], rows, floatfmt=".1%")
-
-    fired = [
-        fold(bar[0].text) == word
-        for bar, word in zip(bars, meant, strict=True)
-        if bar and bar[0].apply_on_space
-    ]
-    changed, words = changed_words(predictor, messages(data.mail))
-    print(f"apply_on_space fixes {sum(fired) / len(cases):.1%} of the typos,")
-    print(f"is right {sum(fired) / len(fired):.1%} of the times that it fires,")
-    print(f"and changes {changed} of {words:,} words ({changed / words:.2%}) in mobile e-mail.")
-
-    rows = []
-    for name, paths in (("Web", data.web), ("Mail", data.mail)):
-        policies = Policy(correct_typos=False), Policy()
-        off, on = (
-            replay_in_process(data.full_model, messages(paths), policy)["keystroke_savings"]
-            for policy in policies
-        )
-        rows.append([name, 100 * off, 100 * on, 100 * (off - on)])
-    print()
-    show(["Savings", "With --no-typos", "By default", "Cost"], rows, floatfmt=".3f")
+    show_real_typos(data.full_model, data)
+    show_word_error(data.full_model, messages(data.mail))
+    show_savings(data.full_model, data)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foreword_simulator.habits import STANDARD_SLOTS
 from foreword_simulator.replay import Replay
 from foreword_simulator.streams import Percentiles, ratio
-from foreword_simulator.typist import STANDARD_SLOTS, Transcript
+from foreword_simulator.typist import Transcript, TypedWord
 
 UNNOTICED_WAIT_MS = 20
 _Z_95 = 1.96
@@ -25,6 +26,14 @@ class Waits:
     within_20_ms: float
     wait_ms: Percentiles | None
     wrong_bars: int
+
+
+@dataclass(frozen=True)
+class Phrases:
+    offered: float | None
+    """The share of words that had one before their first letter."""
+    right: float | None
+    """The share of those that were just what came next."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,7 @@ class Measures:
     top1: float | None
     top3: float | None
     exact_case: float | None
+    phrases: Phrases | None
     requests: int
     errors: int
     first_error: str | None
@@ -69,7 +79,7 @@ def measure(replay: Replay[Transcript]) -> Measures:
     transcripts, tally, habits = replay.transcripts, replay.tally, replay.setup.habits
     words = [word for transcript in transcripts for word in transcript.words]
     ranks = [word.rank for word in words if word.rank is not None]
-    taps = [word for word in words if word.tapped_at is not None]
+    taps = [word for word in words if word.tapped is not None]
     characters = sum(len(transcript.message) for transcript in transcripts)
     keys = sum(transcript.keys for transcript in transcripts)
     top3 = ratio(sum(rank < STANDARD_SLOTS for rank in ranks), len(words))
@@ -88,12 +98,13 @@ def measure(replay: Replay[Transcript]) -> Measures:
         top1=ratio(ranks.count(0), len(words)),
         top3=top3 if habits.slots >= STANDARD_SLOTS else None,
         exact_case=ratio(sum(word.exact_case for word in taps), len(taps)),
+        phrases=_phrases(words) if habits.takes_phrases else None,
         requests=tally.answers + tally.errors,
         errors=tally.errors,
         first_error=tally.first_error,
         neural=tally.share(tally.neural),
         degraded=tally.share(tally.degraded),
-        mean_reply_bytes=ratio(replay.reply_bytes, len(tally.latencies_ms)),
+        mean_reply_bytes=ratio(tally.reply_bytes, len(tally.latencies_ms)),
         latency_ms=Percentiles.of(tally.latencies_ms),
         network=_waits(replay),
     )
@@ -124,6 +135,11 @@ def _interval(parts: Sequence[int], wholes: Sequence[int]) -> tuple[float, float
     spread = np.std(np.subtract(parts, np.multiply(share, wholes)), ddof=1)
     margin = float(_Z_95 * spread / (np.mean(wholes) * math.sqrt(len(parts))))
     return share - margin, share + margin
+
+
+def _phrases(words: Sequence[TypedWord]) -> Phrases:
+    offers = [word.phrase_was_right for word in words if word.phrase_was_right is not None]
+    return Phrases(ratio(len(offers), len(words)), ratio(sum(offers), len(offers)))
 
 
 def _waits(replay: Replay[Transcript]) -> Waits | None:

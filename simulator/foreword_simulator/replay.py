@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from foreword.client import AsyncStream, Connection, Options, UnreachableError
 from foreword.errors import ForewordError
+from foreword.keyboard import Tap
 from foreword.progress import progress
 from foreword.v1.predictor_pb2 import PredictResponse
 from foreword_simulator.asking import Ask
+from foreword_simulator.habits import Habits
 from foreword_simulator.network import Network, Timeline
 from foreword_simulator.streams import Tally, open_streams, together
-from foreword_simulator.typist import Habits
 
 type Typist[T] = Callable[[str, Ask, Habits], Awaitable[T]]
 """Types a message, and gives a transcript of some kind."""
@@ -29,7 +30,8 @@ class Setup:
 
     @property
     def stream_options(self) -> Options:
-        return self.options | {"max_suggestions": self.habits.slots}
+        habits = self.habits
+        return self.options | {"max_suggestions": habits.slots, "phrase": habits.takes_phrases}
 
 
 @dataclass
@@ -42,15 +44,14 @@ class Replay[T]:
     tally: Tally = field(default_factory=Tally)
     waits_ms: array[float] = field(default_factory=lambda: array("d"))
     wrong_bars: int = 0
-    reply_bytes: int = 0
 
     async def type(self, message: str, stream: AsyncStream, profile_key: str = "") -> T:
         """Types one message on a stream, and records its replies."""
         timeline = Timeline(self.setup.network) if self.setup.network else None
         waits = []
 
-        async def ask(text: str, excluded: Sequence[str]) -> PredictResponse:
-            options: Options = {"exclude": excluded, "profile_key": profile_key}
+        async def ask(text: str, excluded: Sequence[str], taps: Sequence[Tap]) -> PredictResponse:
+            options: Options = {"exclude": excluded, "taps": taps, "profile_key": profile_key}
             reply, latency_ms = await self._round_trip(stream, text, options)
             if timeline:
                 waits.append(timeline.wait(text, excluded, reply, latency_ms))
@@ -76,7 +77,6 @@ class Replay[T]:
             return PredictResponse(), 1000 * (time.perf_counter() - sent)
         latency_ms = 1000 * (time.perf_counter() - sent)
         self.tally.add(reply, latency_ms)
-        self.reply_bytes += reply.ByteSize()
         return reply, latency_ms
 
 

@@ -15,7 +15,8 @@ from foreword.reports.provenance import Provenance
 from foreword_simulator import tables
 from foreword_simulator.measures import UNNOTICED_WAIT_MS
 from foreword_simulator.study import Study
-from foreword_simulator.typist import Transcript, fold
+from foreword_simulator.typist import Transcript
+from foreword_simulator.words import fold
 
 _COSTLY_WORDS = 12
 _EXAMPLES = 6
@@ -39,6 +40,7 @@ def write_report(path: Path, studies: Sequence[Study], provenance: Provenance) -
         studies=studies,
         charts={name: chart(text, partial(draw, studies)) for name, (text, draw) in charts.items()},
         measures=tables.measures_table(studies),
+        word_error=tables.word_error_table(studies),
         warnings=tables.warnings(studies),
         notes=tables.notes(studies),
         loads=[(s.name, s.by_load and tables.load_table(s.by_load)) for s in studies],
@@ -51,15 +53,15 @@ def spans(typed: Transcript) -> Iterator[tuple[str, str]]:
     """A message in pieces, each marked "typed", "tapped" or "retyped"."""
     done = 0
     for word in typed.words:
-        hand_end = word.end if word.tapped_at is None else word.tapped_at
+        hand_end = word.end if word.tapped is None else word.tapped.start
         if word.backspaces:
             slip = word.end - word.backspaces
             yield "typed", typed.message[done:slip]
             yield "retyped", typed.message[slip:hand_end]
             done = hand_end
-        if word.tapped_at is not None:
+        if word.tapped is not None:
             yield "typed", typed.message[done:hand_end]
-            done = typed.tap_end(word)
+            done = word.tapped.stop
             yield "tapped", typed.message[hand_end:done]
     yield "typed", typed.message[done:]
 
@@ -69,8 +71,9 @@ def wasted_keys(transcripts: Sequence[Transcript]) -> Counter[str]:
     wasted: Counter[str] = Counter()
     for typed in transcripts:
         for word in typed.words:
-            space = typed.tap_end(word) - word.end if word.tapped_at is None else 0
-            wasted[fold(typed.message[word.start : word.end])] += word.keys + space - 1
+            if word.keys:
+                space = typed.with_space(word.end) - word.end if word.tapped is None else 0
+                wasted[fold(typed.message[word.start : word.end])] += word.keys + space - 1
     return +wasted
 
 

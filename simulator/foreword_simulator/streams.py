@@ -44,6 +44,7 @@ class Tally:
     latencies_ms: array[float] = field(default_factory=lambda: array("d"))
     """Empty where there is no service."""
     model_versions: set[str] = field(default_factory=set)
+    reply_bytes: int = 0
     neural: int = 0
     degraded: int = 0
     errors: int = 0
@@ -53,12 +54,23 @@ class Tally:
         self.answers += 1
         self.latencies_ms.append(latency_ms)
         self.model_versions.add(reply.model_version)
+        self.reply_bytes += reply.ByteSize()
         self.neural += reply.neural
         self.degraded += reply.degraded
 
     def add_error(self, error: BaseException) -> None:
         self.errors += 1
         self.first_error = self.first_error or str(error)
+
+    def extend(self, other: Tally) -> None:
+        self.answers += other.answers
+        self.latencies_ms += other.latencies_ms
+        self.model_versions |= other.model_versions
+        self.reply_bytes += other.reply_bytes
+        self.neural += other.neural
+        self.degraded += other.degraded
+        self.errors += other.errors
+        self.first_error = self.first_error or other.first_error
 
     def share(self, count: int) -> float | None:
         """A count as a share of the answers."""

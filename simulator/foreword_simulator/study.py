@@ -6,12 +6,14 @@ from typing import Any
 
 from foreword.errors import ForewordError
 from foreword.language import get_language
+from foreword_simulator.autocorrect import type_straight_through
 from foreword_simulator.learning import replay_learning
 from foreword_simulator.load import Load, LoadResult, drive
 from foreword_simulator.measures import Difference, Measures, difference, measure
 from foreword_simulator.replay import Replay, Setup
 from foreword_simulator.subjects import ServedModel, Subject
 from foreword_simulator.typist import Transcript, type_message
+from foreword_simulator.word_error import WordError, word_error
 
 _REPORT_SLOTS = (1, 2, 3, 4, 5)
 _REPORT_TYPISTS = (10, 30, 100, 300, 1000)
@@ -24,6 +26,7 @@ class Study:
     name: str
     replay: Replay[Transcript]
     measures: Measures
+    word_error: WordError | None = None
     difference: Difference | None = None
     """From the first predictor of a comparison."""
     without_profile: Measures | None = None
@@ -38,6 +41,7 @@ class Study:
 
     def as_json(self) -> dict[str, Any]:
         extras = {
+            "word_error": self.word_error,
             "difference": self.difference,
             "without_profile": self.without_profile,
             "learning_gain": self.learning_gain,
@@ -47,8 +51,14 @@ class Study:
 
 
 def study_messages(subject: Subject, messages: Sequence[str], setup: Setup | None = None) -> Study:
-    typed = subject.replay(type_message, messages, _with_layout(subject, setup or Setup()))
-    return Study(subject.name, typed, measure(typed))
+    """A sloppy typist types everything twice: reading the bar, and then straight through."""
+    setup = _with_layout(subject, setup or Setup())
+    typed = subject.replay(type_message, messages, setup)
+    if not setup.habits.is_sloppy:
+        return Study(subject.name, typed, measure(typed))
+    corrected = subject.replay(type_straight_through, messages, setup)
+    typed.tally.extend(corrected.tally)
+    return Study(subject.name, typed, measure(typed), word_error(corrected.transcripts))
 
 
 def study_learning(
@@ -86,9 +96,9 @@ def _messages(replay: Replay[Transcript]) -> list[str]:
 
 def _with_layout(subject: Subject, setup: Setup) -> Setup:
     """Gives a sloppy typist the keyboard of the model's language."""
-    if not setup.habits.slip_rate or setup.habits.neighbours:
+    if not setup.habits.is_sloppy:
         return setup
-    code = subject.language()
-    if not (neighbours := get_language(code).neighbours):
-        raise ForewordError(f"A sloppy typist needs a keyboard layout, and {code!r} has none.")
-    return replace(setup, habits=replace(setup.habits, neighbours=neighbours))
+    language = get_language(subject.language())
+    if not language.neighbours:
+        raise ForewordError(f"A sloppy typist needs a layout, and {language.code!r} has none.")
+    return replace(setup, habits=replace(setup.habits, language=language))

@@ -4,23 +4,24 @@ import asyncio
 import os
 import pkgutil
 import signal
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 import regex
 
 from foreword import Options, Policy, Predictor
 from foreword.client import AsyncClient, Connection
 from foreword.errors import ForewordError
+from foreword.keyboard import Tap
 from foreword.progress import progress
 from foreword.v1.predictor_pb2 import PredictResponse, Suggestion
 from foreword_simulator.asking import Ask, Reply
 from foreword_simulator.replay import Replay, Setup, Typist, replay
-from foreword_simulator.typist import WORD, fold
+from foreword_simulator.words import WORD, fold
 
 _MESSAGES_PER_TASK = 32
 _CHARACTERS_PER_PROCESS = 20_000  # Fewer take less time to type than a process takes to start.
@@ -112,7 +113,7 @@ class Function:
         return self.language_code
 
     def replay[T](self, typist: Typist[T], messages: Sequence[str], setup: Setup) -> Replay[T]:
-        async def ask(text: str, excluded: Sequence[str]) -> Reply:
+        async def ask(text: str, excluded: Sequence[str], taps: Sequence[Tap]) -> Reply:
             unwanted = set(map(fold, excluded))
             words = self._call(text, setup.habits.slots + len(unwanted))
             wanted = [word for word in words if fold(word) not in unwanted][: setup.habits.slots]
@@ -132,8 +133,10 @@ class Function:
 
 
 def _asking(predictor: Predictor, setup: Setup) -> Ask:
-    async def ask(text: str, excluded: Sequence[str]) -> Reply:
-        return predictor.bar(text, Options(max_suggestions=setup.habits.slots, exclude=excluded))
+    async def ask(text: str, excluded: Sequence[str], taps: Sequence[Tap]) -> Reply:
+        habits = setup.habits
+        options = Options(habits.slots, exclude=excluded, taps=taps, phrase=habits.takes_phrases)
+        return predictor.bar(text, options)
 
     return ask
 
@@ -148,10 +151,10 @@ def _type[T](ask: Ask, typist: Typist[T], setup: Setup, message: str) -> tuple[T
     """A transcript, and the number of requests that it took."""
     requests = 0
 
-    def counting(text: str, excluded: Sequence[str]) -> Any:
+    def counting(text: str, excluded: Sequence[str], taps: Sequence[Tap]) -> Awaitable[Reply]:
         nonlocal requests
         requests += 1
-        return ask(text, excluded)
+        return ask(text, excluded, taps)
 
     # Nothing here waits, so the typist needs no event loop, and a predictor may run its own.
     try:

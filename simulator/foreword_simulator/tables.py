@@ -12,13 +12,14 @@ from foreword_simulator.load import LoadResult
 from foreword_simulator.measures import UNNOTICED_WAIT_MS, Difference, Measures
 from foreword_simulator.streams import Percentiles
 from foreword_simulator.study import Study
+from foreword_simulator.word_error import KindOfError, WordError
 
 _NOTHING = "–"
 _FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def percent(share: float | None) -> str:
-    return _NOTHING if share is None else f"{share:.1%}"
+def percent(share: float | None, decimals: int = 1) -> str:
+    return _NOTHING if share is None else f"{share:.{decimals}%}"
 
 
 def _times(times: Percentiles | None, *names: str) -> str:
@@ -54,6 +55,9 @@ def measures_table(studies: Sequence[Study]) -> list[list[str]]:
     add("Top-1", lambda m: percent(m.top1))
     add("Top-3", lambda m: percent(m.top3))
     add("Taps in the exact case", lambda m: percent(m.exact_case))
+    if phrases := [m.phrases for m in columns if m.phrases]:
+        rows.append(["Words with a phrase", *(percent(p.offered) for p in phrases)])
+        rows.append(["Phrases that were right", *(percent(p.right) for p in phrases)])
     add("Messages / words", lambda m: f"{m.messages:,} / {m.words:,}")
     add("Keys / characters", lambda m: f"{m.keys:,} / {m.characters:,}")
     if any(m.backspaces for m in columns):
@@ -71,6 +75,26 @@ def measures_table(studies: Sequence[Study]) -> list[list[str]]:
             rows.append(["Bars foreseen wrongly", *(f"{w.wrong_bars:,}" for w in waits)])
         add("Mean reply, bytes", lambda m: f"{m.mean_reply_bytes or 0:,.0f}")
     add("Errors", lambda m: f"{m.errors:,}")
+    return rows
+
+
+def word_error_table(studies: Sequence[Study]) -> list[list[str]]:
+    """A row for each kind of mistake, or nothing if the typist made none."""
+    errors = [study.word_error for study in studies if study.word_error]
+    if not errors:
+        return []
+    names = [f", {study.name}" if len(studies) > 1 else "" for study in studies]
+    rows = [["Word error", "As typed", *(f"{h}{n}" for n in names for h in ("After", "Mended"))]]
+
+    def add(label: str, parts: Sequence[WordError | KindOfError]) -> None:
+        cells = (cell for part in parts for cell in (percent(part.after, 2), percent(part.mended)))
+        rows.append([label, percent(parts[0].before, 2), *cells])
+
+    for kind in errors[0].by_kind:
+        add(kind, [error.by_kind[kind] for error in errors])
+    spoilt = (cell for error in errors for cell in (percent(error.spoilt, 2), _NOTHING))
+    rows.append(["spoilt by a correction", _NOTHING, *spoilt])
+    add("All", errors)
     return rows
 
 
@@ -158,7 +182,7 @@ def write_csv(path: Path, studies: Sequence[Study]) -> None:
     for study in studies:
         for typed in study.replay.transcripts:
             size = len(typed.message)
-            taps = sum(word.tapped_at is not None for word in typed.words)
+            taps = sum(word.tapped is not None for word in typed.words)
             counts = [size, typed.keys, f"{1 - typed.keys / size:.4f}", len(typed.words), taps]
             writer.writerow([_inert(study.name), _inert(typed.message), *counts])
     with replacing(path) as file:

@@ -1,51 +1,14 @@
-"""The simulated typist: which keys a message takes, given a suggestion bar.
+"""The typist who reads the bar: which keys a message takes."""
 
-Words and matching are the measure's own, and owe nothing to the predictor's text rules, so that a
-change to the predictor cannot change the measure. docs/simulator.md defines them.
-"""
-
-import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-
-import regex
+from dataclasses import dataclass
 
 from foreword.client import CONTEXT_LIMIT
-from foreword_simulator.asking import Ask, Suggestion
+from foreword_simulator.asking import Ask, Reply, Suggestion
+from foreword_simulator.habits import Habits
+from foreword_simulator.touches import Touches
+from foreword_simulator.words import WORD, fold, straighten
 
-WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}[\p{L}\p{M}]*)*")
-STANDARD_SLOTS = 3
-
-_APOSTROPHES = str.maketrans("’ʼ", "''")
 _MOST_EXCLUDED = 1000  # The API's limit.
-
-
-@dataclass(frozen=True)
-class Habits:
-    """How a typist differs from the standard one."""
-
-    slots: int = STANDARD_SLOTS
-    excludes_passed: bool = False
-    slip_rate: float = 0.0
-    seed: int = 0
-    neighbours: Mapping[str, str] = field(default_factory=dict)
-    attention: float = 1.0
-    """The chance of looking at the bar before a letter."""
-
-    def labels(self) -> list[str]:
-        """What sets figures apart from the standard measure."""
-        labels = []
-        if self.slots != STANDARD_SLOTS:
-            slant = "kinder" if self.slots > STANDARD_SLOTS else "harsher"
-            labels.append(f"{slant}: {self.slots} slot{'s' * (self.slots > 1)}")
-        if self.excludes_passed:
-            labels.append("kinder: words passed over are excluded")
-        if self.slip_rate:
-            labels.append(f"harsher: {self.slip_rate * 100:g}% of letters slip (seed {self.seed})")
-        if self.attention < 1:
-            share = f"{self.attention * 100:g}%"
-            labels.append(f"harsher: looks before {share} of letters (seed {self.seed})")
-        return labels
 
 
 @dataclass(slots=True)
@@ -54,10 +17,13 @@ class TypedWord:
     end: int
     rank: int | None
     """Its place in the bar before its first letter, from 0."""
+    phrase_was_right: bool | None = None
+    """Of the phrase before its first letter, if there was one."""
     keys: int = 0
+    """Zero for a word that came with the phrase of an earlier one."""
     backspaces: int = 0
-    tapped_at: int | None = None
-    """Where the right letters typed by hand end, if a tap did the rest."""
+    tapped: range | None = None
+    """What a tap filled in, after the right letters that were typed by hand."""
     exact_case: bool = False
 
 
@@ -72,16 +38,12 @@ class Transcript:
     @property
     def fewest_keys(self) -> int:
         """The keys that it would take if every word took one tap."""
-        return len(self.message) - sum(self.tap_end(word) - word.start - 1 for word in self.words)
+        saved = (self.with_space(word.end) - word.start - 1 for word in self.words)
+        return len(self.message) - sum(saved)
 
-    def tap_end(self, word: TypedWord) -> int:
-        """How far a tap on the word reaches: it types the following space, if there is one."""
-        return word.end + self.message.startswith(" ", word.end)
-
-
-def fold(word: str) -> str:
-    """The form in which words match: without case or style of apostrophe."""
-    return word.translate(_APOSTROPHES).replace("İ", "i").lower()
+    def with_space(self, end: int) -> int:
+        """How far a tap reaches: it types the following space, if there is one."""
+        return end + self.message.startswith(" ", end)
 
 
 async def type_message(message: str, ask: Ask, habits: Habits) -> Transcript:
@@ -89,122 +51,123 @@ async def type_message(message: str, ask: Ask, habits: Habits) -> Transcript:
     return await _Typist(message, ask, habits).type_message()
 
 
-def _slips(message: str, habits: Habits) -> dict[int, str]:
-    """Wrong keys by position. They depend on the message alone, so all models meet the same."""
-    if not habits.slip_rate:
-        return {}
-    chance = random.Random(f"{habits.seed}:{message}")
-    slips = {}
-    for position, letter in enumerate(message):
-        neighbours = habits.neighbours.get(letter.lower())
-        if neighbours and chance.random() < habits.slip_rate:
-            wrong = chance.choice(neighbours)
-            slips[position] = wrong.upper()[0] if letter.isupper() else wrong
-    return slips
-
-
 def _unseen(message: str, habits: Habits) -> set[int]:
-    """The positions at which the typist does not look. These too are the same for all models."""
+    """The positions at which the typist does not look."""
     if habits.attention == 1:
         return set()
-    chance = random.Random(f"attention:{habits.seed}:{message}")
+    chance = habits.chance(message, "attention:")
     return {position for position in range(len(message)) if chance.random() >= habits.attention}
 
 
 class _Typist:
+    _reply: Reply
+    _text: str
+
     def __init__(self, message: str, ask: Ask, habits: Habits) -> None:
         self._message = message
         self._ask = ask
         self._habits = habits
-        self._slips = _slips(message, habits)
+        self._touches = Touches.on(message, habits)
         self._unseen = _unseen(message, habits)
         self._transcript = Transcript(message, 0, [])
         self._cursor = 0
-        self._text = ""
-        self._bar: Sequence[Suggestion] = ()
+        self._tapped_to = 0
         self._passed: list[str] = []
 
     async def type_message(self) -> Transcript:
-        self._bar = (await self._ask("", ())).suggestions
+        await self._move(0)
         for match in WORD.finditer(self._message):
             await self._type_plainly(match.start())
-            await self._type_word(*match.span())
+            word = TypedWord(*match.span(), self._slot(match.end()))
+            if phrase := self._phrase():
+                word.phrase_was_right = self._phrase_end(phrase, word) is not None
+            if word.start >= self._tapped_to:
+                await self._type_word(word)
+            self._transcript.words.append(word)
         await self._type_plainly(len(self._message))
         return self._transcript
 
     async def _type_plainly(self, end: int) -> None:
+        if self._cursor < self._tapped_to:
+            # This stops at each word inside a phrase, so that every word's bar is measured.
+            await self._move(min(end, self._tapped_to))
         while self._cursor < end:
-            await self._press(self._cursor + 1)
+            self._transcript.keys += 1
+            await self._move(self._cursor + 1)
 
-    async def _type_word(self, start: int, end: int) -> None:
-        word = TypedWord(start, end, rank=self._find(end))
-        keys_before = self._transcript.keys
+    async def _type_word(self, word: TypedWord) -> None:
         first_slip = None
-        while self._cursor < end or first_slip is not None:
-            looks = self._cursor == end or self._cursor not in self._unseen
-            if looks and (slot := self._find(end)) is not None:
-                word.tapped_at = self._cursor if first_slip is None else first_slip
-                await self._tap(word, self._bar[slot])
-                break
-            if looks and self._habits.excludes_passed:
-                self._passed += [suggestion.text for suggestion in self._bar]
-            if self._cursor < end:
-                if first_slip is None and self._cursor in self._slips:
+        while self._cursor < word.end or first_slip is not None:
+            if self._cursor == word.end or self._cursor not in self._unseen:
+                if self._tap(word, self._cursor if first_slip is None else first_slip):
+                    break
+                if self._habits.excludes_passed:
+                    self._passed += [suggestion.text for suggestion in self._reply.suggestions]
+            if self._cursor < word.end:
+                if first_slip is None and self._cursor in self._touches.slips:
                     first_slip = self._cursor
-                await self._press(self._cursor + 1)
+                await self._press(word, self._cursor + 1)
             elif first_slip is not None:  # The word is finished and wrong, and the bar no help.
-                word.backspaces = end - first_slip
-                await self._backspace_to(first_slip)
+                word.backspaces = word.end - first_slip
+                while self._cursor > first_slip:
+                    await self._press(word, self._cursor - 1)
+                self._touches.forget(first_slip, word.end)
                 first_slip = None
         self._passed = []
-        word.keys = self._transcript.keys - keys_before
-        self._transcript.words.append(word)
+        self._transcript.keys += word.keys
 
-    def _find(self, end: int) -> int | None:
-        """The slot whose tap would leave the true text up to `end`."""
-        for slot, suggestion in enumerate(self._bar[: self._habits.slots]):
-            start = self._cursor - len(suggestion.replaces)
-            if (
-                end - start <= CONTEXT_LIMIT
-                and self._text.endswith(suggestion.replaces)
-                and fold(suggestion.text) == fold(self._message[start:end])
-                and self._shown(start) == self._true(start)
-            ):
+    def _tap(self, word: TypedWord, right_to: int) -> bool:
+        """Takes the phrase or the word, if the bar has it."""
+        if (phrase := self._phrase()) and (end := self._phrase_end(phrase, word)):
+            taken = phrase
+        elif (slot := self._slot(word.end)) is not None:
+            taken, end = self._reply.suggestions[slot], word.end
+        else:
+            return False
+        meant = self._message[self._cursor - len(taken.replaces) : end]
+        word.exact_case = straighten(taken.text) == straighten(meant)
+        word.keys += 1
+        word.tapped = range(right_to, self._transcript.with_space(end))
+        self._tapped_to = word.tapped.stop
+        self._touches.forget(word.start, end)
+        self._cursor = word.start  # `_type_plainly` moves it on, and asks for the next bar.
+        return True
+
+    def _slot(self, end: int) -> int | None:
+        for slot, suggestion in enumerate(self._reply.suggestions[: self._habits.slots]):
+            if self._is_right(suggestion, end):
                 return slot
         return None
 
-    async def _tap(self, word: TypedWord, suggestion: Suggestion) -> None:
-        meant = self._message[self._cursor - len(suggestion.replaces) : word.end]
-        word.exact_case = suggestion.text.translate(_APOSTROPHES) == meant.translate(_APOSTROPHES)
-        self._passed = []
-        self._mend(word.start, word.end)
-        await self._press(self._transcript.tap_end(word))
+    def _phrase(self) -> Suggestion | None:
+        phrase = self._reply.phrase if self._habits.takes_phrases else None
+        return phrase if phrase and phrase.text else None
 
-    async def _backspace_to(self, position: int) -> None:
-        """The letters after the position will be typed with care."""
-        end = self._cursor
-        while self._cursor > position:
-            await self._press(self._cursor - 1)
-        self._mend(position, end)
+    def _phrase_end(self, phrase: Suggestion, word: TypedWord) -> int | None:
+        """Where the phrase ends in the message, if it is just what comes next, in whole words."""
+        end = self._cursor - len(phrase.replaces) + len(phrase.text)
+        if end < word.end or not self._is_right(phrase, end):
+            return None
+        last = WORD.match(self._message, end - 1)
+        return None if last and last.end() > end else end
 
-    def _mend(self, start: int, end: int) -> None:
-        if self._slips:
-            for position in range(start, end):
-                self._slips.pop(position, None)
+    def _is_right(self, suggestion: Suggestion, end: int) -> bool:
+        """Whether a tap would leave the true text up to `end`."""
+        start = self._cursor - len(suggestion.replaces)
+        if end - start > CONTEXT_LIMIT or fold(suggestion.text) != fold(self._message[start:end]):
+            return False
+        kept = max(0, start - CONTEXT_LIMIT), start
+        no_slip_stays = self._touches.shown(self._message, *kept) == self._message[slice(*kept)]
+        return no_slip_stays and self._text.endswith(suggestion.replaces)
 
-    async def _press(self, cursor: int) -> None:
-        """One key, which leaves the cursor at this place in the message."""
-        self._transcript.keys += 1
+    async def _press(self, word: TypedWord, cursor: int) -> None:
+        word.keys += 1
+        await self._move(cursor, word.start)
+
+    async def _move(self, cursor: int, taps_from: int | None = None) -> None:
+        """Gets the bar for this place in the message."""
         self._cursor = cursor
-        self._text = self._shown(cursor)
-        self._bar = (await self._ask(self._text, self._passed[-_MOST_EXCLUDED:])).suggestions
-
-    def _true(self, end: int) -> str:
-        return self._message[max(0, end - CONTEXT_LIMIT) : end]
-
-    def _shown(self, end: int) -> str:
-        """The text on the screen up to a position, slips and all."""
-        text = self._true(end)
-        if not self._slips:
-            return text
-        return "".join(map(self._slips.get, range(end - len(text), end), text, strict=True))
+        self._text = self._touches.shown(self._message, max(0, cursor - CONTEXT_LIMIT), cursor)
+        first = cursor if taps_from is None else taps_from
+        taps = self._touches.taps_between(self._message, first, cursor)
+        self._reply = await self._ask(self._text, self._passed[-_MOST_EXCLUDED:], taps)

@@ -6,12 +6,13 @@ import pytest
 from foreword.client import UnsupportedError
 from foreword.errors import UnknownModelError
 from foreword.v1.predictor_pb2 import Error
+from foreword_simulator.habits import Habits
 from foreword_simulator.measures import difference, measure, savings_interval
 from foreword_simulator.messages import read_messages
 from foreword_simulator.network import Network
 from foreword_simulator.replay import Setup, replay
 from foreword_simulator.study import study_learning, study_messages
-from foreword_simulator.typist import Habits, Transcript, type_message
+from foreword_simulator.typist import Transcript, type_message
 
 
 async def measured(service, messages, **setup):

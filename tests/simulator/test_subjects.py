@@ -6,16 +6,17 @@ import pytest
 from foreword.errors import ForewordError
 from foreword_cli.private_server import private_server
 from foreword_loader.starter import starter_model
+from foreword_simulator.habits import Habits
 from foreword_simulator.messages import read_messages
 from foreword_simulator.replay import Setup
 from foreword_simulator.streams import runner
 from foreword_simulator.study import study_messages
 from foreword_simulator.subjects import Function, LocalModel, ServedModel
-from foreword_simulator.typist import Habits
 from tests.scripted import bar
 
 MESSAGES = [*read_messages(), "don’t, 'don't' dogs' 2day half-the"]
 SETUPS = [Setup(), Setup(habits=Habits(2, excludes_passed=True, slip_rate=0.1, attention=0.7))]
+SLOPPY = Setup(habits=Habits(takes_phrases=True, touch_spread=0.29, mistake_rate=0.1))
 
 
 def scripted_words(text, count):
@@ -24,12 +25,13 @@ def scripted_words(text, count):
 
 def test_a_model_file_gives_the_same_figures_in_any_processes_as_over_grpc():
     with runner() as loop, private_server(starter_model()) as target:
-        for processes, setup in enumerate(SETUPS, 1):
+        for processes, setup in zip((1, 1, 2), [*SETUPS, SLOPPY], strict=True):
             served = study_messages(ServedModel("", {"target": target}, loop), MESSAGES, setup)
             local = study_messages(
                 LocalModel("", starter_model(), None, processes), MESSAGES, setup
             )
             assert local.replay.transcripts == served.replay.transcripts
+            assert local.word_error == served.word_error
             assert local.measures == replace(
                 served.measures, latency_ms=None, mean_reply_bytes=None
             )

@@ -16,6 +16,7 @@ from click.core import ParameterSource
 from foreword_cli.connection import connection_options
 from foreword_cli.private_server import private_server
 from foreword_cli.provenance import provenance
+from foreword_simulator.mistakes import USUAL_MISTAKES, Mistake
 
 if TYPE_CHECKING:
     import asyncio
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 _INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-_TYPIST_OPTIONS = ("sloppy", "attention", "exclude_passed")
+_TYPIST_OPTIONS = ("sloppy", "touches", "mistakes", "attention", "exclude_passed", "phrase")
 _NEED_TARGET = ("model", "compare", "token", "tls", "tls_ca", "learn")
 _NEED_SERVICE = ("load", "hold_p99", "learn", "round_trip_ms", "look_ahead")
 # Each option, and those that would be ignored beside it.
@@ -36,6 +37,9 @@ _CONFLICTS = {
     "in_process": ("target", "typists", "deadline_ms", *_NEED_SERVICE),
     "predictor": _NEED_SERVICE,
     "model_file": ("target",),
+    "touches": ("sloppy", "round_trip_ms", "look_ahead"),
+    "phrase": ("round_trip_ms", "look_ahead"),
+    "mistakes": ("learn",),
     "language": ("target", "model_file"),
 }
 
@@ -71,6 +75,14 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 @_option("--slots", click.IntRange(1, 50), "Suggestions in the bar.", default=3)
 @_flag("--exclude-passed", text="Never offer a word again once the typist has passed over it.")
 @_option("--sloppy", _Number(0, 1), "The chance that a letter hits a neighbouring key.", default=0)
+@_option("--touches", _Number(0, 2), "Touch keys with this Gaussian spread, in keys, and send "
+         "the taps.", default=0)  # fmt: skip
+@_flag("--no-taps", text="With --touches: send only the letters that were hit.")
+@_option("--mistakes", _Number(0, 1), "Type straight through with this share of words wrong, and "
+         "report word error.", default=0)  # fmt: skip
+@_option("--mistake", click.Choice([*map(str, Mistake), "all"]), "A kind for --mistakes. "
+         "Repeatable.", multiple=True, show_default="the first seven")  # fmt: skip
+@_flag("--phrase", text="Take the phrase too, as one more item in the bar.")
 @_option("--attention", _Number(0, 1), "The chance of looking at the bar before a letter.",
          default=1)  # fmt: skip
 @_option("--seed", click.INT, "Decides when the typist slips or looks.", default=0)
@@ -128,6 +140,9 @@ def _check(connection: Connection, flags: dict[str, Any]) -> None:
     for name, others in _CONFLICTS.items():
         if name in given and (clash := next((o for o in others if o in given), None)):
             raise click.UsageError(f"{_dashed(clash)} does not go with {_dashed(name)}.")
+    for name, needed in (("no_taps", "touches"), ("mistake", "mistakes")):
+        if name in given and needed not in given:
+            raise click.UsageError(f"{_dashed(name)} goes only with {_dashed(needed)}.")
     if given & {"model_file", "in_process", "language"}:
         connection.pop("target", None)  # One from the environment.
     for name in () if "target" in connection else _NEED_TARGET:
@@ -193,18 +208,24 @@ def _replay(
     made_from: Provenance,
 ) -> tuple[list[dict[str, Any]], str]:
     from foreword_simulator import tables
+    from foreword_simulator.habits import Habits
     from foreword_simulator.messages import read_histories, read_messages
     from foreword_simulator.network import Network
     from foreword_simulator.replay import Setup
     from foreword_simulator.study import add_curves, study_learning, study_messages
     from foreword_simulator.subjects import ServedModel
-    from foreword_simulator.typist import Habits
 
     habits = Habits(
         slots=flags["slots"],
         excludes_passed=flags["exclude_passed"],
         slip_rate=flags["sloppy"],
         attention=flags["attention"],
+        takes_phrases=flags["phrase"],
+        touch_spread=flags["touches"],
+        sends_taps=not flags["no_taps"],
+        mistake_rate=flags["mistakes"],
+        mistakes=[kind for kind in Mistake if {kind, "all"} & {*flags["mistake"]}]
+        or USUAL_MISTAKES,
         seed=flags["seed"],
     )
     modelled = flags["round_trip_ms"] is not None or flags["look_ahead"]
@@ -233,6 +254,8 @@ def _replay(
         write_report(flags["report"], studies, made_from)
     table = tables.as_text(tables.measures_table(studies))
     text = "\n".join([*tables.warnings(studies), table, *tables.notes(studies)])
+    if word_error := tables.word_error_table(studies):
+        text += f"\n\n{tables.as_text(word_error)}"
     return [study.as_json() for study in studies], text
 
 
