@@ -1,13 +1,16 @@
-"""Keystroke savings through Redis and gRPC: top-1 / top-3 / savings."""
+"""Keystroke savings: top-1 / top-3 / savings."""
 
-from benchmarks.common import WORK, quality, run, show, simulate
+import json
+
+from benchmarks.common import WORK, messages, quality, replay_in_process, run, show, simulate, timed
 from foreword_loader.starter import starter_model
 from tests.servers import FOREWORD, RedisServer, Server
 
 TYPISTS = ("--typists", 32)
 
 
-def main(data):
+def show_english(data):
+    """The standard measure goes through Redis and gRPC."""
     rows = []
     for name, model in (("Starter", starter_model()), ("Full", data.full_model)):
         with RedisServer() as redis:
@@ -15,26 +18,55 @@ def main(data):
             memory = redis.client.info("memory")["used_memory"] / 1e6
             with Server("--redis", redis.url) as server:
                 web, mail = (simulate(server.target, *TYPISTS, *f) for f in (data.web, data.mail))
-                sloppy = simulate(server.target, *TYPISTS, *data.mail, "--sloppy", 0.05)
-        cells = [100 * sloppy["keystroke_savings"], 100 * web["exact_case"]]
+        variants = (
+            replay_in_process(model, messages(data.mail), **habits)["keystroke_savings"]
+            for habits in ({"slip_rate": 0.05}, {"attention": 0.5})
+        )
+        cells = [100 * share for share in (*variants, web["exact_case"])]
         rows.append([name, memory, quality(web), quality(mail), *cells])
-    headers = [
-        "Model",
-        "Redis MB",
-        "Web",
-        "Mail",
-        "Mail savings, 5% slips",
-        "Web taps in exact case",
-    ]
-    show(headers, rows, floatfmt=".1f")
+    variants = ["Mail savings, 5% slips", "Looking half the time", "Web taps in exact case"]
+    show(["Model", "Redis MB", "Web", "Mail", *variants], rows, floatfmt=".1f")
 
+
+def show_presage(data):
+    presage = ("--predictor", "benchmarks.peers:presage", "--in-process", "--json")
+    found = json.loads(run(*FOREWORD, "simulate", *data.mail, *presage))
+    show(["Stock model", "Mail"], [[each["model"], quality(each)] for each in found])
+
+
+def show_in_process(data):
+    seconds, _ = timed(
+        *FOREWORD, "simulate", *data.web, "--in-process", "--model-file", data.full_model
+    )
+    show(["Replay", "Seconds"], [["Web in process, with the full model", seconds]], floatfmt=".1f")
+
+
+def show_phrases(data):
+    model = WORK / "support.fwd"
+    run(
+        *FOREWORD, "build", data.folder / "support-archive.tsv", "--column", "reply", "--out", model
+    )
+    texts = messages([data.held_out("support.txt")])
+    plain, kinder = (replay_in_process(model, texts, takes_phrases=on) for on in (False, True))
+    shares = [plain["keystroke_savings"], kinder["keystroke_savings"], *kinder["phrases"].values()]
+    headers = ["Savings on support", "With phrases", "Words with a phrase", "Phrases right"]
+    show(headers, [[100 * share for share in shares]], floatfmt=".1f")
+
+
+def show_other_languages(data):
     rows = []
-    with RedisServer() as redis, Server("--redis", redis.url) as server:
-        for language in ("de_DE", "fi_FI"):
-            model, test = WORK / f"{language}.fwd", WORK / f"{language}.test.txt"
-            options = ("--language", language, "--holdout", test, "--holdout-share", 0.03)
-            run(*FOREWORD, "build", data.corpus(f"{language}.twitter"), "--out", model, *options)
-            redis.load(model, language)
-            measures = simulate(server.target, *TYPISTS, "--model", language, test)
-            rows.append([language, measures["messages"], quality(measures)])
+    for language in ("de_DE", "fi_FI"):
+        model, test = WORK / f"{language}.fwd", WORK / f"{language}.test.txt"
+        options = ("--language", language, "--holdout", test, "--holdout-share", 0.03)
+        run(*FOREWORD, "build", data.corpus(f"{language}.twitter"), "--out", model, *options)
+        measures = replay_in_process(model, messages([test]))
+        rows.append([language, measures["messages"], quality(measures)])
     show(["Language", "Held-out messages", "Top-1 / top-3 / savings"], rows)
+
+
+def main(data):
+    show_english(data)
+    show_presage(data)
+    show_in_process(data)
+    show_phrases(data)
+    show_other_languages(data)
