@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,13 +35,16 @@ _NOT_INHERITED = tuple(
 
 
 @contextmanager
-def private_server(model_file: Path | None) -> Iterator[str]:
+def private_server(
+    model_file: Path | None, others: Mapping[str, Path] | None = None
+) -> Iterator[str]:
     """Serves a model file, or the starter model, on a free loopback port. Yields the target."""
     with socket.create_server((_HOST, 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-P", "-m", "foreword_cli", "serve", "--listen", f"{_HOST}:{port}"]
     if model_file:
         command.append(f"--model-file=default={model_file}")
+    command += (f"--model-file={name}={path}" for name, path in (others or {}).items())
     settings = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
     with tempfile.TemporaryFile("w+") as log:
         server = subprocess.Popen(

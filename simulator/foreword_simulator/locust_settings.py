@@ -15,6 +15,7 @@ from foreword_simulator.messages import read_messages
 class RunSettings:
     connection: Connection
     messages_file: str
+    column: str | None
     pace: float
     reply_seconds: float
     hold_p99: float
@@ -36,6 +37,7 @@ class RunSettings:
         return cls(
             connection,
             options["messages"].strip(),
+            column=options["column"].strip() or None,
             pace=_number(options, "pace", 0.01, 1000),
             reply_seconds=_number(options, "reply_seconds", 0.01, 10),
             hold_p99=_number(options, "hold_p99", 0, 10_000),
@@ -43,8 +45,9 @@ class RunSettings:
         )
 
     def read_messages(self) -> list[str]:
+        paths = [Path(self.messages_file)] if self.messages_file else []
         try:
-            return read_messages([Path(self.messages_file)] if self.messages_file else [])
+            return read_messages(paths, self.column)
         except OSError as error:
             raise ForewordError(f"{self.messages_file}: {error.strerror}.") from error
 

@@ -303,6 +303,7 @@ class Worker(Node):
 def add_options(parser: LocustArgumentParser) -> None:
     add = parser.add_argument
     add("--messages", default="", help="A file with a message a line")
+    add("--column", default="", help="Its text column, if it is a table")
     add("--pace", type=float, default=HUMAN_PACE, help="Keys a second for each user")
     add("--reply-seconds", type=float, default=2.0, help="A key with no reply by then has failed")
     add("--hold-p99", type=float, default=0.0, help="Find the most users at this p99, in ms")

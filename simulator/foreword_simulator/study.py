@@ -64,7 +64,7 @@ def study_messages(subject: Subject, messages: Sequence[str], setup: Setup | Non
 def study_learning(
     model: ServedModel, histories: Sequence[Sequence[str]], scored: int, setup: Setup
 ) -> Study:
-    setup = _with_layout(model, setup)
+    setup = _with_layout(model, replace(setup, options=setup.options | model.options))
     typed = model.loop.run(replay_learning(model.connection, histories, scored, setup))
     plain = model.replay(type_message, _messages(typed), setup)
     gain = difference(typed.transcripts, plain.transcripts, "no profile")

@@ -6,7 +6,7 @@ import pkgutil
 import signal
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol, cast
@@ -15,6 +15,7 @@ import regex
 
 from foreword import Options, Policy, Predictor
 from foreword.client import AsyncClient, Connection
+from foreword.client import Options as RequestOptions
 from foreword.errors import ForewordError
 from foreword.keyboard import Tap
 from foreword.progress import progress
@@ -46,11 +47,17 @@ class ServedModel:
     name: str
     connection: Connection
     loop: asyncio.Runner
+    also_models: Sequence[str] = ()
+
+    @property
+    def options(self) -> RequestOptions:
+        return {"also_models": self.also_models}
 
     def language(self) -> str:
         return self.loop.run(self._language())
 
     def replay[T](self, typist: Typist[T], messages: Sequence[str], setup: Setup) -> Replay[T]:
+        setup = replace(setup, options=setup.options | self.options)
         return self.loop.run(replay(self.connection, typist, messages, setup))
 
     async def _language(self) -> str:
@@ -68,9 +75,10 @@ class LocalModel:
     path: Path
     policy: Policy | None = None
     processes: int | None = None
+    also: Sequence[Path] = ()
 
     def open(self) -> Predictor:
-        return Predictor.open(self.path, self.policy)
+        return Predictor.open(self.path, self.policy, self.also)
 
     def language(self) -> str:
         return self.open().file.description.language

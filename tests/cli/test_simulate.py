@@ -89,6 +89,44 @@ def test_a_search_in_which_no_load_holds_fails(service):
     assert "No load that was tried held" in run.stdout
 
 
+def test_a_folder_of_tables_is_read_and_never_written_over(service, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "a.csv").write_text("name,body\nAnn,thanks to you\n")
+    run = simulate("in", "--column", "body", "--target", service.target, "--json")
+    assert json.loads(run.stdout)["keys"] == 6
+    assert "would be overwritten" in simulate("in", "--csv", "in/a.csv").stderr
+
+
+def test_also_models_reach_every_request(service):
+    for more in ([], ["--load", "--seconds", "0.3"]):
+        simulate("m.txt", "--target", service.target, "--also-model", "reversed", *more)
+    assert {tuple(request.also_models) for request in service.requests} == {("reversed",)}
+
+
+def test_a_second_model_file_is_mixed_in_alike_with_or_without_a_server(small_model):
+    def keys(*more):
+        return json.loads(simulate("--model-file", str(small_model), "--json", *more).stdout)[
+            "keys"
+        ]
+
+    assert (
+        keys("--also-model", "en")
+        == keys("--also-model", "en", "--in-process")
+        < keys("--in-process")
+    )
+
+
+def test_a_sloppy_typist_has_most_mistakes_mended_by_the_starter():
+    found = json.loads(simulate("--in-process", "--mistakes", "0.2", "--json").stdout)
+    error = found["word_error"]
+    assert (found["variants"], error["before"] > 0.1) == ([], True)
+    assert error["after"] < error["before"] / 2
+    text = simulate("--in-process", "--mistakes", "0.2", "--mistake", "digit", "--phrase").stdout
+    assert "digit" in text
+    assert "swap" not in text
+    assert "kinder: a phrase" in text
+
+
 def test_the_csv_has_a_row_a_message_and_no_formula(service, tmp_path):
     simulate("m.txt", "--target", service.target, "--csv", "out.csv")
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())

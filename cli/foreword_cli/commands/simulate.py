@@ -25,11 +25,14 @@ if TYPE_CHECKING:
     from foreword.reports.provenance import Provenance
     from foreword_simulator.subjects import Subject
 
-_INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_MESSAGES = click.Path(exists=True, allow_dash=True, path_type=Path)
+_MODEL = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _TYPIST_OPTIONS = ("sloppy", "touches", "mistakes", "attention", "exclude_passed", "phrase")
 _NEED_TARGET = ("model", "compare", "token", "tls", "tls_ca", "learn")
 _NEED_SERVICE = ("load", "hold_p99", "learn", "round_trip_ms", "look_ahead")
+_OUR_MODELS = ("model_file", "language", "also_model", "in_process")
+_NEEDS = {"no_taps": "touches", "mistake": "mistakes", "source_column": "learn"}
 # Each option, and those that would be ignored beside it.
 _CONFLICTS = {
     "load": ("csv", "report", "learn", "round_trip_ms", *_TYPIST_OPTIONS),
@@ -60,11 +63,14 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 
 
 @click.command("simulate")
-@click.argument("files", nargs=-1, type=_INPUT)
+@click.argument("files", nargs=-1, type=_MESSAGES)
+@_option("--column", click.STRING, "The text column of a table.", metavar="NAME")
 @connection_options(without_target="a private server")
-@_option("--model-file", _INPUT, "Serve this privately. Repeat to compare.", multiple=True)
+@_option("--model-file", _MODEL, "Serve this privately. Repeat to compare.", multiple=True)
 @_option("--compare", click.STRING, "Another model of the target's.", multiple=True, metavar="NAME")
 @_option("--language", click.STRING, "Measure this language's starter.", metavar="CODE")
+@_option("--also-model", click.STRING, "Mix in this model of the target's, or else this model file "
+         "or language's starter. Repeatable.", multiple=True, metavar="NAME")  # fmt: skip
 @_flag("--in-process", text="Replay model files on every core, with no server and no latency.")
 @_option("--predictor", click.STRING, "Measure a function(text, count) that returns words. "
          "Repeat to compare.", multiple=True, metavar="MODULE:FUNCTION")  # fmt: skip
@@ -86,7 +92,8 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 @_option("--attention", _Number(0, 1), "The chance of looking at the bar before a letter.",
          default=1)  # fmt: skip
 @_option("--seed", click.INT, "Decides when the typist slips or looks.", default=0)
-@_flag("--learn", text="FILES hold sender<TAB>message: measure what a profile adds.")
+@_flag("--learn", text="FILES name each message's sender: measure what a profile adds.")
+@_option("--source-column", click.STRING, "With --learn: the senders' column.", metavar="NAME")
 @_option("--score-last", click.IntRange(1), "With --learn: messages a sender.", default=100)
 @_option("--round-trip-ms", _Number(0, 60_000), "Model this network delay, and report the wait.")
 @_option("--pace", _Number(0, 1000), "Keys a second. With --load, 0 is back to back.", default=5)
@@ -99,7 +106,8 @@ def _flag(*names: str, text: str) -> Callable[..., Any]:
 def command(files: Sequence[Path], connection: Connection, **flags: Any) -> None:
     """Replay messages, and measure the keys saved and the wait.
 
-    FILES hold a message a line. Without any, some sample sentences are used.
+    FILES hold a message a line, or are anything else that `build` reads. Without any, some sample
+    sentences are used.
     """
     from foreword_simulator.streams import runner
 
@@ -140,7 +148,7 @@ def _check(connection: Connection, flags: dict[str, Any]) -> None:
     for name, others in _CONFLICTS.items():
         if name in given and (clash := next((o for o in others if o in given), None)):
             raise click.UsageError(f"{_dashed(clash)} does not go with {_dashed(name)}.")
-    for name, needed in (("no_taps", "touches"), ("mistake", "mistakes")):
+    for name, needed in _NEEDS.items():
         if name in given and needed not in given:
             raise click.UsageError(f"{_dashed(name)} goes only with {_dashed(needed)}.")
     if given & {"model_file", "in_process", "language"}:
@@ -160,7 +168,7 @@ def _check_outputs(inputs: Sequence[Path], csv: Path | None, report: Path | None
     for path in filter(None, (csv, report)):
         if not path.parent.is_dir():
             raise click.UsageError(f"There is no folder {path.parent} for {path.name}.")
-        if path.resolve() in map(Path.resolve, inputs):
+        if path.exists() and any(path.resolve().is_relative_to(each.resolve()) for each in inputs):
             raise click.UsageError(f"{path} is an input, and would be overwritten.")
 
 
@@ -180,15 +188,22 @@ def _subjects(
     functions = [Function.named(name, language) for name in flags["predictor"]]
     if "target" in connection:
         for name in (connection.get("model", "default"), *flags["compare"]):
-            yield ServedModel(name, connection | {"model": name}, loop)
-    elif flags["model_file"] or flags["language"] or flags["in_process"] or not functions:
+            yield ServedModel(name, connection | {"model": name}, loop, flags["also_model"])
+    elif not functions or any(flags[name] for name in _OUR_MODELS):
+        also = {f"also-{n}": _file_or_starter(name) for n, name in enumerate(flags["also_model"])}
         for name, path in _model_files(flags["model_file"], language):
             if flags["in_process"]:
-                yield LocalModel(name, path)
+                yield LocalModel(name, path, also=list(also.values()))
             else:
-                with private_server(path) as target:
-                    yield ServedModel(name, {"target": target}, loop)
+                with private_server(path, also) as target:
+                    yield ServedModel(name, {"target": target}, loop, list(also))
     yield from functions
+
+
+def _file_or_starter(name: str) -> Path:
+    from foreword_loader.starter import starter_model
+
+    return Path(name) if Path(name).is_file() or not name.isalpha() else starter_model(name)
 
 
 def _model_files(paths: Sequence[Path], language: str) -> list[tuple[str, Path]]:
@@ -231,8 +246,10 @@ def _replay(
     modelled = flags["round_trip_ms"] is not None or flags["look_ahead"]
     network = Network(flags["round_trip_ms"] or 0, flags["pace"]) if modelled else None
     setup = Setup(flags["typists"], habits, options, network)
-    histories = read_histories(files) if flags["learn"] else []
-    messages = [] if histories else read_messages(files)
+    histories = (
+        read_histories(files, flags["column"], flags["source_column"]) if flags["learn"] else []
+    )
+    messages = [] if histories else read_messages(files, flags["column"])
 
     studies = []
     for subject in subjects:
@@ -268,11 +285,11 @@ def _load(
     from foreword_simulator.subjects import ServedModel
     from foreword_simulator.tables import as_text, load_table
 
-    messages = read_messages(files)
-    load = Load(flags["typists"], flags["pace"], flags["seconds"], options)
+    messages = read_messages(files, flags["column"])
     results, texts = [], []
     for model in subjects:
         assert isinstance(model, ServedModel)
+        load = Load(flags["typists"], flags["pace"], flags["seconds"], options | model.options)
         if p99_ms := flags["hold_p99"]:
             search = model.loop.run(find_capacity(model.connection, messages, load, p99_ms))
             results.append({"model": model.name, **search.as_json()})
