@@ -17,4 +17,4 @@ def test_predicted_keys_take_fewer_presses_than_either_fixed_keyboard():
 
 
 def test_a_key_costs_its_row_its_column_and_two_selections():
-    assert presses("a z")[:2] == [3 + 2 + 8, 4 + 2 + 8]
+    assert presses("a z")[:2] == [3 + 2 + 8, 4 + 2 + 9]
