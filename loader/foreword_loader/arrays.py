@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -40,6 +41,11 @@ def places_in(ordered: Ints, keys: Ints) -> Ints:
         return np.full(len(keys), -1)
     places = ordered.searchsorted(keys)
     return np.where(ordered.take(places, mode="clip") == keys, places, -1)
+
+
+def group_numbers(strings: pl.Series) -> Ints:
+    """A number for each string, the same for equal ones, in a fraction of a `group_by`'s memory."""
+    return np.unique(strings.hash().to_numpy(), return_inverse=True)[1].astype(np.int32)
 
 
 def run_starts(*columns: Ints) -> Ints:

@@ -78,6 +78,8 @@ def count_text(
             sources=sources.of_line,
             min_sources=min_sources,
         )
+        del corpus  # With millions of distinct words, its table is a large part of the memory.
+        words = replace(words, unusual=pl.Series())
         count = partial(
             count_corpus,
             records,

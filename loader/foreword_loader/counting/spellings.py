@@ -32,20 +32,19 @@ def count_unusual(
     """`sources` has one for each line."""
     spellings = words.unusual.drop_nulls().unique().sort()
     choices = (words.unusual.rank("dense").cast(pl.Int32) - 1).fill_null(-1).to_numpy()
+    is_unusual, rows = choices >= 0, np.arange(len(choices), dtype=np.int32)
     stride = 1 + int(corpus.pieces["count"].sum()) // _MOST_TOKENS
 
     def work(block: Block) -> pl.DataFrame:
-        pieces = corpus.stream(block, np.arange(len(choices), dtype=np.int32))
-        places = np.flatnonzero((choices >= 0).take(pieces))
+        places = np.flatnonzero(corpus.stream(block, is_unusual))
         # A block ends with a START, which thus also comes before its first token.
-        word, previous, older = (
-            words.numbers.take(pieces.take(places - back, mode="wrap")) for back in range(3)
-        )
+        pieces = corpus.stream(block, rows, places - np.arange(3)[:, None])
+        word, previous, older = words.numbers.take(pieces)
         lines = block.lines_at(places)
         uses = pl.DataFrame(
             {
                 "key": pack(word, previous, older),
-                "choice": choices.take(pieces.take(places)),
+                "choice": choices.take(pieces[0]),
                 "source": sources.take(lines),
             }
         )
@@ -54,10 +53,13 @@ def count_unusual(
     uses = pl.concat(workspace.map(work, corpus.blocks))
 
     def counted(key: pl.Expr) -> pl.DataFrame:
-        # Most are seen once, and this is the quickest way to be rid of them.
-        repeated = uses.with_columns(key).filter(pl.col("key").is_duplicated())
+        # Most keys are rare, and a sort is the quickest way to be rid of them.
+        keyed = uses.with_columns(key)
+        keys, gap = np.sort(keyed["key"].to_numpy()), max(_LEAD, min_sources) - 1
+        repeated = pl.Series(keys[gap:][keys[gap:] == keys[:-gap]]).unique()
         return (
-            repeated.group_by("key", "choice")
+            keyed.filter(pl.col("key").is_in(repeated.implode()))
+            .group_by("key", "choice")
             .agg(uses=pl.len().cast(pl.Float32) * stride, sources=pl.col("source").n_unique())
             .filter(pl.col("sources") >= min_sources)
             .select("key", "uses", spelling=pl.lit(spellings).gather("choice"))

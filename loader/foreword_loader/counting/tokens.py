@@ -81,25 +81,25 @@ def tokenise(
     # Polars forgets a set of categories once no column uses it, so one column stays alive.
     empty = pl.Series(dtype=known)
     blocks, tables = [], [pl.DataFrame(schema=_SCHEMA)]
-    counts = np.zeros((3, 0))
+    counts = [np.zeros(0) for _ in range(3)]
     seen = line = 0
     cut = partial(_cut, tokeniser, scratch)
     for stream, line_starts, pieces, uses, weight in workspace.map(cut, texts):
         rows = pieces.cast(empty.dtype).to_physical().to_numpy()
         new = np.flatnonzero(rows >= seen)
         new = new[np.argsort(rows[new])]
-        if len(new):
-            tokens = zip(*map(tokeniser.token, pieces.gather(new).to_list()), strict=True)
+        for at in range(0, len(new), _PIECES_AT_A_TIME):
+            batch = pieces.gather(new[at : at + _PIECES_AT_A_TIME]).to_list()
+            tokens = zip(*map(tokeniser.token, batch), strict=True)
             tables.append(pl.DataFrame(list(tokens), schema=_SCHEMA, orient="col"))
         seen += len(new)
-        if seen > counts.shape[1]:
-            counts = np.pad(counts, ((0, 0), (0, seen * 3 // 2 - counts.shape[1])))
         total = uses.sum(axis=1)
         for row, added in zip(counts, (total, total * weight, uses[:, 1] * weight), strict=True):
+            row.resize(seen, refcheck=False)  # In place, so that there are never two copies.
             row[rows] += added
         blocks.append(Block(stream, scratch.put(rows), weight, line, line_starts, _NO_PLACES))
         line += len(line_starts) - 1
-    count, weighted, inside = counts[:, :seen]
+    count, weighted, inside = counts
     token = pl.col("token")
     may_be_term = (token == NUMBER) & pl.col("spelling").str.contains(r"\p{L}")
     table = pl.concat(tables).with_columns(
@@ -113,6 +113,7 @@ def tokenise(
 
 
 _SCHEMA = {"token": pl.String, "spelling": pl.String}
+_PIECES_AT_A_TIME = 20_000  # As Python objects, they take ten times the memory.
 _NO_PLACES = np.zeros(0, np.int64)
 
 

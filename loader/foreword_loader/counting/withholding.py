@@ -8,7 +8,7 @@ import polars as pl
 from foreword.errors import ForewordError
 from foreword.language import Language
 from foreword.text import MARKS, NUMBER, PLACEHOLDERS, UNKNOWN, is_term
-from foreword_loader.arrays import Ints, run_starts
+from foreword_loader.arrays import Ints, group_numbers, run_starts
 from foreword_loader.base.model import Base
 from foreword_loader.counting.sources import LONG_RUN, RUN, Sources
 from foreword_loader.counting.tokens import Block, TokenisedCorpus
@@ -49,9 +49,8 @@ def withhold(
         needed=pl.when("is_term").then(max(min_sources, TERM_SOURCES))
         .when(token.is_in(PLACEHOLDERS)).then(1)
         .otherwise(min_sources),
-        group=token.rank("dense"),
     )  # fmt: skip
-    needed, groups = pieces["needed"].to_numpy(), pieces["group"].to_numpy()
+    needed, groups = pieces["needed"].to_numpy(), group_numbers(pieces["token"])
     uses = np.bincount(groups, pieces["count"].to_numpy()).take(groups)
     in_doubt = (needed > 1) & (uses >= needed)
 
@@ -65,7 +64,7 @@ def withhold(
     held, spelling_held = (
         pl.Series((needed == 1) | (holders >= needed))
         for holders in (
-            np.bincount(of_token, minlength=len(groups) + 1).take(groups),
+            np.bincount(of_token, minlength=len(groups)).take(groups),
             np.bincount(piece, minlength=len(pieces)),
         )
     )

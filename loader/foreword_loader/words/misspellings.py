@@ -24,7 +24,9 @@ _FAR_COMMONER, _AND_IN_THE_CORPUS = 1000, 20
 _RIVAL = 25  # Within this ratio among people at large, both spellings are in use.
 # What no list has, and makes up less of a corpus than this, is a slip or words run together.
 _STRAY = 1e-7
+_AT_A_TIME = 25_000  # Suspects. Each becomes a row for every letter that it has.
 _SHORTEST_DRAWN_OUT = 4  # Letters. A shorter word that ends with two alike may be initials.
+_COMPARED = ("token", "weight", "capital", "frequency")
 
 
 def find_misspellings(words: pl.DataFrame, language: Language) -> pl.Series:
@@ -61,7 +63,11 @@ def find_misspellings(words: pl.DataFrame, language: Language) -> pl.Series:
     needed = pl.min_horizontal(
         needed, pl.when(general_ratio >= _FAR_COMMONER).then(_AND_IN_THE_CORPUS)
     )
-    one_slip = _pairs(_shortened(suspects), _shortened(right), pl.col("rest"), 1)
+    rests = _shortened(right)
+    one_slip = pl.concat(
+        _pairs(_shortened(suspects.slice(at, _AT_A_TIME)), rests, pl.col("rest"), 1)
+        for at in range(0, len(suspects) + 1, _AT_A_TIME)
+    )
     two_slips = _pairs(suspects.filter(length > 6), right, _skeleton(token, language), 2)
     wrong = pl.concat([one_slip.filter(ratio >= needed), two_slips.filter(ratio >= _TWO_SLIPS)])
     # A dictionary lacks many plurals and borrowed accents of words that it has.
@@ -87,10 +93,7 @@ def _junk(unheard_of: pl.DataFrame, words: pl.DataFrame, is_name: pl.Expr) -> pl
 
 def _pairs(suspects: pl.DataFrame, right: pl.DataFrame, key: pl.Expr, slips: int) -> pl.DataFrame:
     """Each suspect with each commoner word that has its key and is so many slips away."""
-    left, right = (
-        t.select("token", "weight", "capital", "frequency", key=key.hash())
-        for t in (suspects, right)
-    )
+    left, right = (t.select(*_COMPARED, key=key.hash()) for t in (suspects, right))
     pairs = left.join(right, on="key").filter(pl.col("weight_right") >= pl.col("weight"))
     distances = process.cpdist(
         pairs["token"].to_list(), pairs["token_right"].to_list(), scorer=OSA.distance
@@ -102,9 +105,9 @@ def _shortened(words: pl.DataFrame) -> pl.DataFrame:
     """Each word whole, and less each letter. Words one slip apart have a `rest` in common."""
     token, place = pl.col("token"), pl.col("place")
     return (
-        words.with_columns(place=pl.int_ranges(token.str.len_chars() + 1))
+        words.select(*_COMPARED, place=pl.int_ranges(token.str.len_chars() + 1))
         .explode("place", empty_as_null=False)
-        .with_columns(rest=token.str.head(place) + token.str.slice(place + 1))
+        .select(*_COMPARED, rest=(token.str.head(place) + token.str.slice(place + 1)).hash())
     )
 
 

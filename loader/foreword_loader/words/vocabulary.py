@@ -1,23 +1,25 @@
 """Choosing the tokens that a model knows, and numbering them."""
 
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from foreword.errors import ForewordError
 from foreword.language import Language, get_language
 from foreword.model.header import Trait, Vocabulary
 from foreword.model.pages import MAX_WORD_BITS
 from foreword.text import END, MARKS, PLACEHOLDERS, START, UNKNOWN, get_tokeniser, is_term
-from foreword_loader.arrays import Floats, Ints
+from foreword_loader.arrays import Floats, Ints, group_numbers
 from foreword_loader.settings import Settings
 from foreword_loader.words.cases import NORMALISED, learn_cases
 from foreword_loader.words.dictionary import read_dictionary
 from foreword_loader.words.misspellings import find_misspellings
 
 MOST_WORDS = (1 << MAX_WORD_BITS) - 100  # Less the placeholders and marks.
+_STRUCTURE = [*PLACEHOLDERS, *MARKS]
 
 
 @dataclass
@@ -40,23 +42,51 @@ def words_for(budget: int) -> int:
 
 def choose_vocabulary(pieces: pl.DataFrame, settings: Settings) -> Numbering:
     """`pieces` is laid out as in `TokenisedCorpus`. A word that is left out becomes UNKNOWN."""
+    if (pieces["spelling"] == "").all():
+        raise ForewordError("The input holds no words.")
     language = get_language(settings.language)
+    wanted = _listed_words(settings, language)
+    # A corpus may have many times more pieces than a model has room for, so the rest go first.
+    chosen = np.flatnonzero(_is_chosen(pieces, wanted, settings))
+    words = _number(pieces[chosen], wanted, settings, language)
+    numbers = np.full(len(pieces), words.unknown, np.int32)
+    numbers[chosen] = words.numbers
+    unusual = pieces["spelling"].clear(len(pieces)).scatter(chosen, words.unusual)
+    return replace(words, numbers=numbers, unusual=unusual)
+
+
+def _is_chosen(
+    pieces: pl.DataFrame, wanted: pl.DataFrame | None, settings: Settings
+) -> NDArray[np.bool_]:
+    """Whether each piece's token has a place: the wanted words do, or else the weightiest."""
+    is_structure = pieces["token"].is_in(_STRUCTURE).to_numpy()
+    if wanted is not None:
+        return is_structure | pieces["token"].is_in(wanted["token"].implode()).to_numpy()
+    groups = group_numbers(pieces["token"])
+    count, weight = (np.bincount(groups, pieces[name].to_numpy()) for name in ("count", "weight"))
+    has_place = count >= settings.min_count
+    has_place[groups[is_structure]] = False
+    candidates = np.flatnonzero(has_place)
+    by_weight = candidates[np.argsort(-weight[candidates], kind="stable")]
+    has_place[by_weight[words_for(settings.budget) :]] = False
+    chosen: NDArray[np.bool_] = is_structure | has_place.take(groups)
+    return chosen
+
+
+def _number(
+    pieces: pl.DataFrame, wanted: pl.DataFrame | None, settings: Settings, language: Language
+) -> Numbering:
     token = pl.col("token")
     tokens = pieces.group_by("token").agg(
         pl.col("count", "weight").sum(), is_word=(pl.col("spelling") != "").any()
     )
-    if not tokens["is_word"].any():
-        raise ForewordError("The input holds no words.")
-    is_structure = token.is_in([*PLACEHOLDERS, *MARKS])
-    words = tokens.filter(~is_structure & (pl.col("count") >= settings.min_count))
-    wanted = _listed_words(settings, language)
+    is_structure = token.is_in(_STRUCTURE)
+    words = tokens.filter(~is_structure)
     if wanted is not None:
         words = wanted.join(tokens, on="token", how="left").select(
             "token", pl.col("count", "weight").fill_null(0), is_word=True
         )
         pieces = pl.concat([pieces, wanted.with_columns(weight=1e-6, inside=1e-6)], how="diagonal")
-    elif len(words) > (room := words_for(settings.budget)):
-        words = words.sort("weight", token.hash(), descending=True).head(room)
     if not words["is_word"].any():
         raise ForewordError(f"No word occurs {settings.min_count} times; lower --min-count.")
 
