@@ -59,7 +59,7 @@ def main(data):
         for word, score in re.findall(r"(\S+)=\d+ \d (\S+)\t", line):
             word = word if word in known else "<unk>"
             distribution = tables.distribution(history)
-            probability = distribution.score(tables.model.vocabulary.find(word))[0]
+            probability = distribution.probability(tables.model.vocabulary.find(word))
             gaps.append(abs(np.log10(probability) - float(score)))
             if len(gaps) % 100 == 0:
                 sums.append(sum(tables.after(history).values()))

@@ -45,7 +45,8 @@ def places_in(ordered: Ints, keys: Ints) -> Ints:
 
 def group_numbers(strings: pl.Series) -> Ints:
     """A number for each string, the same for equal ones, in a fraction of a `group_by`'s memory."""
-    return np.unique(strings.hash().to_numpy(), return_inverse=True)[1].astype(np.int32)
+    numbers: Ints = np.unique(strings.hash().to_numpy(), return_inverse=True)[1]
+    return numbers.astype(np.int32)
 
 
 def run_starts(*columns: Ints) -> Ints:

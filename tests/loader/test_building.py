@@ -51,7 +51,7 @@ def test_a_pruned_model_sums_to_one_and_keeps_its_probabilities(
         assert sum(tables.after(history).values()) == pytest.approx(1, abs=2e-3)
         expected, distribution = plain.after(history), tables.distribution(history)
         for number, token in enumerate(tables.tokens):
-            probability, _, order = distribution.score(number)
+            probability, order = distribution.probability(number), distribution.order(number)
             if order == min(5, len(history) + 1):
                 orders[order] += 1
                 assert probability == pytest.approx(expected[token], rel=2e-3)
@@ -110,7 +110,7 @@ def test_a_removed_word_does_not_join_its_neighbours(build_model):
     lines = [f"big {word} dog" for word in ("red", "fat", "old")] * 1 + ["big cat"] * 2
     tables = Tables(build_model(lines, min_count=2))
     assert "red" not in tables.tokens
-    assert tables.distribution(("big",)).score(tables.tokens.index("dog"))[2] == 1
+    assert tables.distribution(("big",)).order(tables.tokens.index("dog")) == 1
 
 
 def test_only_the_listed_vocabulary_is_suggested(build_model):
