@@ -37,7 +37,7 @@ def todays_english(data):
     speech = WORK / "speech.fwd"
     WORK.mkdir(parents=True, exist_ok=True)
     tables = read_sphinx(starter_path())
-    import_model(tables, "probabilities", speech, Settings(), unlisted_are_names=True)
+    import_model(tables, "probabilities", speech, Settings())
     rows = [
         [name, savings(model, data.held_out("twitter.txt")), savings(model, *data.mail)]
         for name, model in (("PocketSphinx's model alone", speech), ("Starter", starter_model()))

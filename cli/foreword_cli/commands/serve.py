@@ -53,6 +53,7 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
 @setting("--metrics", **ADDRESS, help="Serve /metrics, /healthz and /readyz here.")
 @setting("--workers", **_count(Settings.workers, most=256), help="Processes: one for each core.")
 @setting("--allow-swearing", is_flag=True, help="Suggest swear words, though never slurs.")
+@setting("--allow-body-words", is_flag=True, help="Suggest plain words about the body and abuse.")
 @setting("--block", **FILES, help="Words never to suggest, one a line.")
 @setting("--allow", **FILES, help="Words to suggest despite the built-in lists, one a line.")
 @setting("--shorthand", **FILES, help="More shorthand: a short form and its full form a line.")
@@ -102,6 +103,7 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
     take = given.pop
     policy = Policy(
         allow_swearing=take("allow_swearing"),
+        allow_body_words=take("allow_body_words"),
         block=read_words(take("block")),
         allow=read_words(take("allow")),
         shorthand=read_shorthand(take("shorthand")),

@@ -35,8 +35,10 @@ class Catalog:
     @classmethod
     def from_files(cls, files: Mapping[str, Path], policy: Policy) -> Catalog:
         catalog = cls()
+        # The default is often another name for one of the rest.
+        served = {path: Served.prepare(ModelFile(path), policy) for path in set(files.values())}
         for name, path in files.items():
-            catalog._serve(name, Served.prepare(ModelFile(path), policy))
+            catalog._serve(name, served[path])
         return catalog
 
     @property
