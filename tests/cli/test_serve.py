@@ -93,3 +93,10 @@ def test_an_unreachable_redis_gets_one_line(tmp_path):
 def test_unsafe_or_malformed_settings_are_refused(settings, message):
     with pytest.raises(ForewordError, match=message):
         server.serve(Settings(**{"listen": "127.0.0.1:0"} | settings))
+
+
+def test_body_words_are_allowed_alone_and_starters_are_named_by_language(start_server):
+    served = start_server("--language", "en", "--allow-body-words")
+    with Client(served.target, model="en") as client:
+        assert "vagina" in [each.text for each in client.suggest("my vagi").suggestions]
+        assert "shit" not in [each.text for each in client.suggest("oh shi").suggestions]

@@ -73,6 +73,10 @@ def test_english_has_todays_words_in_their_case(english):
     assert spellings(english, words.split()) == words.split()
 
 
+def test_a_brand_gets_its_capital_though_it_is_typed_without(starter):
+    assert "Netflix" in offered(starter, "it is on netfl")
+
+
 def test_english_misspellings_are_marked_and_other_countries_spellings_are_not(english):
     wrong = ["teh", "recieve", "definately", "seperate", "wierd", "didnt", "occured", "goverment"]
     right = ["favourite", "aluminium", "tyres", "colour", "realise", "travelling"]

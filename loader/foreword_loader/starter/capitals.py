@@ -59,7 +59,9 @@ class Capitals:
 
     def written(self, token: str) -> Written:
         if spelling := self.lexicon.given.get(token):
-            return Written(spelling, MOSTLY if spelling[0].isupper() else SOMETIMES)
+            is_also_common = self.lexicon.readings(token)[0] is not None
+            share = MOSTLY if is_also_common else ALWAYS
+            return Written(spelling, share if spelling[0].isupper() else SOMETIMES)
         if token in self.language.always_capital:
             return Written(self.language.capitalise(token), ALWAYS)
         if token in self.lexicon.informal:
@@ -148,7 +150,9 @@ class Capitals:
         if self.language.nouns_have_capitals:
             as_proper *= _NOUN_FORMS
         if as_proper > as_common + few:
-            return Written(self.language.capitalise(token), MOSTLY)
+            # "haus" is only a form of "hausen", which is seldom used.
+            is_sure = common != token and as_common < _FEW_FORMS * few
+            return Written(self.language.capitalise(token), ALWAYS if is_sure else MOSTLY)
         may_be_name = self.language.unaccented(token) in self.may_be_names
         is_name = token in self._places or (may_be_name and self._is_english_name(token))
         if is_name and self.has_few_forms(token) and token not in self.language.months:

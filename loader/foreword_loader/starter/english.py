@@ -98,7 +98,7 @@ class EnglishCapitals(Capitals):
         if token.startswith(("mc", "o'")):
             return Written(token[:2].capitalize() + token[2:].capitalize(), ALWAYS)
         if proper or is_international:
-            return self.as_name(token)
+            return Written(self.as_name(token).spelling, ALWAYS if proper else MOSTLY)
         if self._is_derived(token):
             return Written(token, SOMETIMES)
         return Written(self.as_name(token).spelling, MOSTLY if self.is_vetted(token) else UNSURE)
