@@ -19,7 +19,7 @@ from foreword_cli.modelling import (
 if TYPE_CHECKING:
     from foreword_loader.building import Trial
 
-_CHARACTERS_TO_TYPE = 15_000  # Enough for savings to within a point or two.
+_CHARACTERS_TO_TYPE = 10_000  # Enough for savings to within about two points.
 _LEFT_OUT = "would add next to nothing to this corpus, and is left out"
 
 

@@ -19,6 +19,8 @@ from foreword_loader.modelling.smoothing import Level
 from foreword_loader.settings import Settings
 from foreword_loader.workspace import Workspace
 
+_RANGES_TO_FIT = 100  # A large corpus has hundreds, and a part of them gives the same weight.
+
 
 class Overlay:
     def __init__(self, text: CountedText, base: Base, settings: Settings) -> None:
@@ -47,7 +49,8 @@ class Overlay:
             base = probabilities(chosen, self._base_unigrams, self._base_rows(words))
             return np.stack((own, base))
 
-        fitted = best_weight(*np.hstack(list(workspace.step("Fitting", work, self._ranges))))
+        ranges = self._ranges[:: 1 + len(self._ranges) // _RANGES_TO_FIT]
+        fitted = best_weight(*np.hstack(list(workspace.step("Fitting", work, ranges))))
         coverage = float(self._base_unigrams.take(self._merged.from_own).sum())
         return weight_to_use(fitted, coverage)
 

@@ -4,6 +4,8 @@ Records sorted as n-grams are sorted again, stably, by the token to their left. 
 order as (n+1)-grams, with each context's together.
 """
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
@@ -129,7 +131,7 @@ def _count_shard(
         if sources is not None and n == 2:
             holders = _holders(runs, sources, min_sources)
         elif sources is not None:
-            listed = run_sums(_changes_source(runs, sources), runs.starts) >= min_sources
+            listed = _is_held(runs, sources, min_sources)
         kept = np.flatnonzero(listed)
         numbers = starts_of(listed)
         lengths = np.diff(numbers.take(runs.context_starts))
@@ -174,25 +176,42 @@ def _count_shard(
     return _ShardCounts(levels, tallies, holders)
 
 
-def _changes_source(runs: _Runs, sources: Ints) -> NDArray[np.bool_]:
-    """Whether each record is its n-gram's first from its source. Sorting kept those in order."""
-    placed = sources.take(runs.records)
-    changes = np.ones(len(placed), bool)
-    np.not_equal(placed[1:], placed[:-1], out=changes[1:])
-    changes[runs.starts[:-1]] = True
-    return changes
+def _first_sources(
+    runs: _Runs, ngrams: Ints, sources: Ints, most: int
+) -> Iterator[tuple[Ints, Ints]]:
+    """The n-grams with their first source, those that have a second with that, and so on.
+
+    Sorting kept each n-gram's records in order of source, so few of them need to be looked at.
+    """
+    places, stops = runs.starts.take(ngrams), runs.starts.take(ngrams + 1)
+    for _ in range(most):
+        source = sources.take(runs.records.take(places))
+        yield ngrams, source
+        goes_on = np.flatnonzero(source != sources.take(runs.records.take(stops - 1)))
+        ngrams, places, stops, source = (a.take(goes_on) for a in (ngrams, places, stops, source))
+        places += 1
+        # Where the same source comes again, pass over all its records.
+        again = np.flatnonzero(sources.take(runs.records.take(places)) == source)
+        lengths = stops.take(again) - places.take(again)
+        rest = sources.take(runs.records.take(ranges(places.take(again), lengths)))
+        same = run_sums(rest == np.repeat(source.take(again), lengths), starts_of(lengths))
+        places[again] += same.astype(places.dtype)
+
+
+def _is_held(runs: _Runs, sources: Ints, min_sources: int) -> NDArray[np.bool_]:
+    frequent = np.flatnonzero(runs.count >= min_sources)
+    [(ngrams, _)] = deque(_first_sources(runs, frequent, sources, min_sources), maxlen=1)
+    held = np.zeros(len(runs.count), bool)
+    held[ngrams] = True
+    return held
 
 
 def _holders(bigrams: _Runs, sources: Ints, most: int) -> Ints:
-    changes = _changes_source(bigrams, sources)
-    starts = starts_of(changes).take(bigrams.starts)
-    lengths = np.minimum(np.diff(starts), most)
-    places = np.flatnonzero(changes).take(ranges(starts[:-1], lengths))
+    every = np.arange(len(bigrams.count))
     # Shards of one context number a bigram by its word, so that they agree.
-    numbers = bigrams.parent if len(bigrams.context_starts) == 2 else np.arange(len(lengths))
-    numbers = np.repeat(numbers.astype(np.int64), lengths)
-    holders: Ints = numbers << _SOURCE_BITS | sources.take(bigrams.records.take(places))
-    return holders
+    numbers = bigrams.parent.astype(np.int64) if len(bigrams.context_starts) == 2 else every
+    found = _first_sources(bigrams, every, sources, most)
+    return np.concatenate([numbers.take(which) << _SOURCE_BITS | source for which, source in found])
 
 
 def _bigrams(columns: Ints, word_bits: int) -> _Runs:

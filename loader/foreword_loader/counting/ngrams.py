@@ -1,6 +1,7 @@
 """The steps from a tokenised corpus to its vocabulary and its counts."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -62,10 +63,11 @@ def count_text(
     corpus = withhold(corpus, sources, min_sources, language, base, workspace)
     words = choose_vocabulary(corpus.pieces, settings)
     require_budget(settings.budget, words.vocabulary.tokens, words.vocabulary.other_words.split())
-    unusual = count_unusual(corpus, words, sources.of_line, min_sources, workspace)
     is_short = int(corpus.pieces["count"].sum()) * _REPEATED_BYTES_PER_TOKEN < settings.budget
 
-    with workspace.scratch() as scratch:
+    with workspace.scratch() as scratch, ThreadPoolExecutor(1) as beside:
+        # Much of this runs on one core, so it shares the time of the next step.
+        unusual = beside.submit(count_unusual, corpus, words, sources.of_line, min_sources)
         records = partition_records(
             corpus,
             words.numbers,
@@ -89,7 +91,7 @@ def count_text(
             scratch=scratch,
         )
         counts = count(list_singles=is_short)
-        forms = learn_forms(unusual, counts, words, workspace)
+        forms = learn_forms(unusual.result(), counts, words, workspace)
         words = replace(words, vocabulary=with_forms(words.vocabulary, forms))
         text = CountedText(length, words, counts, records.first_words)
         if is_short or settings.order == 2 or min_sources > 1:

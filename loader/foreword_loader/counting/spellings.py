@@ -27,7 +27,7 @@ class UnusualUses:
 
 
 def count_unusual(
-    corpus: TokenisedCorpus, words: Numbering, sources: Ints, min_sources: int, workspace: Workspace
+    corpus: TokenisedCorpus, words: Numbering, sources: Ints, min_sources: int
 ) -> UnusualUses:
     """`sources` has one for each line."""
     spellings = words.unusual.drop_nulls().unique().sort()
@@ -50,7 +50,7 @@ def count_unusual(
         )
         return uses.filter((previous != words.start) & (lines % stride == 0))
 
-    uses = pl.concat(workspace.map(work, corpus.blocks))
+    uses = pl.concat(map(work, corpus.blocks))
 
     def counted(key: pl.Expr) -> pl.DataFrame:
         # Most keys are rare, and a sort is the quickest way to be rid of them.
