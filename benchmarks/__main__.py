@@ -9,6 +9,7 @@ USUAL = [
     "speed",
     "quality",
     "typos",
+    "next_keys",
     "build",
     "own_text",
     "load",
