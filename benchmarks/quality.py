@@ -53,15 +53,25 @@ def show_phrases(data):
     show(headers, [[100 * share for share in shares]], floatfmt=".1f")
 
 
-def show_other_languages(data):
-    rows = []
-    for language in ("de_DE", "fi_FI"):
-        model, test = WORK / f"{language}.fwd", WORK / f"{language}.test.txt"
-        options = ("--language", language, "--holdout", test, "--holdout-share", 0.03)
-        run(*FOREWORD, "build", data.corpus(f"{language}.twitter"), "--out", model, *options)
-        measures = replay_in_process(model, messages([test]))
-        rows.append([language, measures["messages"], quality(measures)])
-    show(["Language", "Held-out messages", "Top-1 / top-3 / savings"], rows)
+def show_two_at_once(data):
+    """With the two starters, each named first in turn."""
+    german = WORK / "de_DE.some.txt"
+    tweets = messages([data.corpus("de_DE.twitter")])
+    german.write_text("\n".join(tweets[::50]), "utf-8")
+
+    def savings(files, first, *also):
+        models = ["--language", first, *(f"--also-model={code}" for code in also)]
+        found = json.loads(run(*FOREWORD, "simulate", *files, *models, "--in-process", "--json"))
+        return 100 * found["keystroke_savings"]
+
+    rows = [
+        [name, savings(files, own), savings(files, own, other), savings(files, other, own)]
+        for name, files, own, other in (
+            ("Mail", data.mail, "en", "de"),
+            ("German tweets", [german], "de", "en"),
+        )
+    ]
+    show(["Savings", "Its language alone", "Both, it first", "Both, it second"], rows)
 
 
 def main(data):
@@ -69,4 +79,4 @@ def main(data):
     show_presage(data)
     show_in_process(data)
     show_phrases(data)
-    show_other_languages(data)
+    show_two_at_once(data)

@@ -52,7 +52,7 @@ class Study:
 
 def study_messages(subject: Subject, messages: Sequence[str], setup: Setup | None = None) -> Study:
     """A sloppy typist types everything twice: reading the bar, and then straight through."""
-    setup = _with_layout(subject, setup or Setup())
+    setup = setup or Setup()
     typed = subject.replay(type_message, messages, setup)
     if not setup.habits.is_sloppy:
         return Study(subject.name, typed, measure(typed))
@@ -64,7 +64,7 @@ def study_messages(subject: Subject, messages: Sequence[str], setup: Setup | Non
 def study_learning(
     model: ServedModel, histories: Sequence[Sequence[str]], scored: int, setup: Setup
 ) -> Study:
-    setup = _with_layout(model, replace(setup, options=setup.options | model.options))
+    setup = replace(setup, options=setup.options | model.options)
     typed = model.loop.run(replay_learning(model.connection, histories, scored, setup))
     plain = model.replay(type_message, _messages(typed), setup)
     gain = difference(typed.transcripts, plain.transcripts, "no profile")
@@ -94,7 +94,7 @@ def _messages(replay: Replay[Transcript]) -> list[str]:
     return [transcript.message for transcript in replay.transcripts]
 
 
-def _with_layout(subject: Subject, setup: Setup) -> Setup:
+def with_layout(subject: Subject, setup: Setup) -> Setup:
     """Gives a sloppy typist the keyboard of the model's language."""
     if not setup.habits.is_sloppy:
         return setup

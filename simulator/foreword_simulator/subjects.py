@@ -18,8 +18,9 @@ from foreword.client import AsyncClient, Connection
 from foreword.client import Options as RequestOptions
 from foreword.errors import ForewordError
 from foreword.keyboard import Tap
+from foreword.model.file import ModelFile
 from foreword.progress import progress
-from foreword.v1.predictor_pb2 import PredictResponse, Suggestion
+from foreword.v1.predictor_pb2 import ModelInfo, PredictResponse, Suggestion
 from foreword_simulator.asking import Ask, Reply
 from foreword_simulator.replay import Replay, Setup, Typist, replay
 from foreword_simulator.words import WORD, fold
@@ -54,17 +55,20 @@ class ServedModel:
         return {"also_models": self.also_models}
 
     def language(self) -> str:
-        return self.loop.run(self._language())
+        return self.loop.run(self._models())[self.connection.get("model", "default")].language
 
     def replay[T](self, typist: Typist[T], messages: Sequence[str], setup: Setup) -> Replay[T]:
         setup = replace(setup, options=setup.options | self.options)
-        return self.loop.run(replay(self.connection, typist, messages, setup))
+        result = self.loop.run(replay(self.connection, typist, messages, setup))
+        if self.also_models:  # A reply names only the first model's version.
+            models = self.loop.run(self._models()).values()
+            result.tally.model_versions |= {m.version for m in models if m.name in self.also_models}
+        return result
 
-    async def _language(self) -> str:
+    async def _models(self) -> dict[str, ModelInfo]:
         async with AsyncClient(**self.connection) as client:
-            await client.suggest("")  # The service words the refusal of an unknown model.
-            languages = {model.name: model.language for model in await client.list_models()}
-        return languages[self.connection.get("model", "default")]
+            await client.suggest("", **self.options)  # The service words the refusal of a name.
+            return {model.name: model for model in await client.list_models()}
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,8 @@ class LocalModel:
                 result = _collect(typist, setup, typed, len(messages))
         else:
             result = _replay_here(_asking(predictor, setup), typist, messages, setup)
-        result.tally.model_versions.add(predictor.file.version)
+        files = predictor.file, *map(ModelFile, self.also)
+        result.tally.model_versions |= {file.version for file in files}
         return result
 
 
@@ -104,10 +109,9 @@ class Function:
 
     name: str
     function: Callable[[str, int], Sequence[str]]
-    language_code: str = "en"
 
     @classmethod
-    def named(cls, name: str, language_code: str = "en") -> Function:
+    def named(cls, name: str) -> Function:
         """The function that `MODULE:FUNCTION` names."""
         try:
             function = pkgutil.resolve_name(name)
@@ -115,10 +119,10 @@ class Function:
             raise ForewordError(f"Cannot import {name} as MODULE:FUNCTION: {error!r}") from error
         if not callable(function):
             raise ForewordError(f"{name} is no function; name one as MODULE:FUNCTION.")
-        return cls(name, function, language_code)
+        return cls(name, function)
 
     def language(self) -> str:
-        return self.language_code
+        return "en"
 
     def replay[T](self, typist: Typist[T], messages: Sequence[str], setup: Setup) -> Replay[T]:
         async def ask(text: str, excluded: Sequence[str], taps: Sequence[Tap]) -> Reply:

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from foreword.v1.predictor_pb2 import Error
 from foreword_cli.main import main
+from foreword_loader.starter import starter_model
 from foreword_simulator.messages import read_messages
 from tests.scripted import dead_target, serving, wait_until
 
@@ -104,16 +105,13 @@ def test_also_models_reach_every_request(service):
 
 
 def test_a_second_model_file_is_mixed_in_alike_with_or_without_a_server(small_model):
-    def keys(*more):
-        return json.loads(simulate("--model-file", str(small_model), "--json", *more).stdout)[
-            "keys"
-        ]
+    def found(*more):
+        return json.loads(simulate("--model-file", str(small_model), "--json", *more).stdout)
 
-    assert (
-        keys("--also-model", "en")
-        == keys("--also-model", "en", "--in-process")
-        < keys("--in-process")
-    )
+    served, local = found("--also-model", "en"), found("--also-model", "en", "--in-process")
+    assert served["keys"] == local["keys"] < found("--in-process")["keys"]
+    assert served["model_versions"] == local["model_versions"]
+    assert len(local["model_versions"]) == 2
 
 
 def test_a_sloppy_typist_has_most_mistakes_mended_by_the_starter():
@@ -125,6 +123,18 @@ def test_a_sloppy_typist_has_most_mistakes_mended_by_the_starter():
     assert "digit" in text
     assert "swap" not in text
     assert "kinder: a phrase" in text
+
+
+def test_models_of_two_languages_meet_the_same_mistakes(tmp_path):
+    (tmp_path / "silent.py").write_text("def nothing(text, count):\n    return []\n")
+    both = "--language", "fr", "--in-process", "--predictor", "silent:nothing"
+    french, silent = json.loads(simulate(*both, "--sloppy", "0.2", "--json").stdout)
+    assert french["word_error"]["before"] == silent["word_error"]["before"] > 0
+
+
+def test_an_option_at_its_default_conflicts_with_nothing():
+    defaults = "--typists", "1", "--touches", "0", "--sloppy", "0"
+    assert simulate("m.txt", "--in-process", *defaults).exit_code == 0
 
 
 def test_the_csv_has_a_row_a_message_and_no_formula(service, tmp_path):
@@ -201,6 +211,25 @@ def test_a_run_that_is_stopped_leaves_no_server_and_no_traceback(stop):
         run.send_signal(stop)
         assert run.stderr.read().strip() == "Aborted!"
     assert not server.is_running()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_replay_in_process_that_is_stopped_leaves_no_worker(stop, tmp_path):
+    (tmp_path / "long.txt").write_text("\n".join(read_messages() * 2000))
+    starter_model()
+    command = [sys.executable, "-m", "foreword_cli", "simulate", "long.txt", "--in-process"]
+    two_cores = os.environ | {"PYTHON_CPU_COUNT": "2"}
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=two_cores) as run:
+
+        def workers():
+            return [worker for child in run.children() for worker in child.children()]
+
+        wait_until(lambda: sum(worker.cpu_times().user > 1 for worker in workers()) == 2, 120)
+        started = workers()
+        run.send_signal(stop)
+        assert run.stderr.read().strip() == "Aborted!"
+    assert not any(worker.is_running() for worker in started)
 
 
 def test_tls_to_a_plain_service_gets_one_line(service):

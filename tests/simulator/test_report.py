@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tests.reports import cut_off_tables
 from tests.scripted import serving
 
 pytest_plugins = ["tests.browser"]
@@ -51,9 +52,5 @@ def test_the_report_fits_a_phone_and_its_charts_follow_the_theme(report, page):
     assert len(fills) == 2
 
 
-@pytest.mark.parametrize("width", [320, 390, 600, 860, 1280])
-def test_no_table_is_cut_off(report, page, width):
-    page.set_viewport_size({"width": width, "height": 740})
-    page.goto(report)
-    hidden = "all => all.map(table => table.scrollWidth - table.clientWidth)"
-    assert set(page.locator(".scroll").evaluate_all(hidden)) == {0}
+def test_no_table_is_cut_off(report, page):
+    assert cut_off_tables(page, report) == []

@@ -141,9 +141,10 @@ def _check(connection: Connection, flags: dict[str, Any]) -> None:
     """Refuses what would be ignored, or would fail only after a long run."""
     context = click.get_current_context()
     given = {
-        name
-        for name in context.params
-        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        option.name
+        for option in context.command.params
+        if context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE
+        and context.params[option.name] != option.default
     }
     for name, others in _CONFLICTS.items():
         if name in given and (clash := next((o for o in others if o in given), None)):
@@ -182,16 +183,15 @@ def _subjects(
     """What to measure, in turn. A private server lasts until the next is asked for."""
     from foreword_simulator.subjects import Function, LocalModel, ServedModel
 
-    language = flags["language"] or "en"
     if flags["predictor"]:
         sys.path.insert(0, str(Path.cwd()))  # As `python -m` does.
-    functions = [Function.named(name, language) for name in flags["predictor"]]
+    functions = [Function.named(name) for name in flags["predictor"]]
     if "target" in connection:
         for name in (connection.get("model", "default"), *flags["compare"]):
             yield ServedModel(name, connection | {"model": name}, loop, flags["also_model"])
     elif not functions or any(flags[name] for name in _OUR_MODELS):
         also = {f"also-{n}": _file_or_starter(name) for n, name in enumerate(flags["also_model"])}
-        for name, path in _model_files(flags["model_file"], language):
+        for name, path in _model_files(flags["model_file"], flags["language"] or "en"):
             if flags["in_process"]:
                 yield LocalModel(name, path, also=list(also.values()))
             else:
@@ -227,7 +227,13 @@ def _replay(
     from foreword_simulator.messages import read_histories, read_messages
     from foreword_simulator.network import Network
     from foreword_simulator.replay import Setup
-    from foreword_simulator.study import add_curves, study_learning, study_messages
+    from foreword_simulator.study import (
+        Study,
+        add_curves,
+        study_learning,
+        study_messages,
+        with_layout,
+    )
     from foreword_simulator.subjects import ServedModel
 
     habits = Habits(
@@ -251,8 +257,10 @@ def _replay(
     )
     messages = [] if histories else read_messages(files, flags["column"])
 
-    studies = []
+    studies: list[Study] = []
     for subject in subjects:
+        if not studies:  # One keyboard for all, so that they meet the same slips.
+            setup = with_layout(subject, setup)
         if histories:
             assert isinstance(subject, ServedModel)
             studies.append(study_learning(subject, histories, flags["score_last"], setup))

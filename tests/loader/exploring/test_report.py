@@ -7,6 +7,7 @@ from foreword_loader.exploring.report import write_report
 from foreword_loader.exploring.survey import survey
 from foreword_loader.settings import Settings
 from tests.conftest import SMALL_CORPUS
+from tests.reports import cut_off_tables
 
 MARKUP = "<script>document.title='x'</script><img src=x> & $a^$ {{ 7*7 }} 日本語"
 FOLDER, NAME = "<b>&amp;", '"><img src=x onerror=alert(1)>{{ 7*7 }}.txt'
@@ -64,9 +65,5 @@ def test_the_report_fits_a_phone_and_its_cloud_follows_the_theme(report, page):
     assert fills[0] != fills[1]
 
 
-@pytest.mark.parametrize("width", [320, 390, 600, 860, 1280])
-def test_no_table_is_cut_off(report, page, width):
-    page.set_viewport_size({"width": width, "height": 740})
-    page.goto(report)
-    hidden = "all => all.map(table => table.scrollWidth - table.clientWidth)"
-    assert set(page.locator(".scroll").evaluate_all(hidden)) == {0}
+def test_no_table_is_cut_off(report, page):
+    assert cut_off_tables(page, report) == []
