@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.common import WORK, messages, private_mb, replay_in_process, run, show
 from foreword.client import Client
 from foreword.model.file import ModelFile
-from foreword_loader.formats.sphinx import read_sphinx, starter_path
+from foreword_loader.formats.sphinx import starter_path
 from foreword_loader.importing import import_model
 from foreword_loader.settings import Settings
 from foreword_loader.starter import starter_languages, starter_model
@@ -36,8 +36,7 @@ def without_a_corpus(data):
 def todays_english(data):
     speech = WORK / "speech.fwd"
     WORK.mkdir(parents=True, exist_ok=True)
-    tables = read_sphinx(starter_path())
-    import_model(tables, "probabilities", speech, Settings())
+    import_model([str(starter_path())], speech, Settings())
     rows = [
         [name, savings(model, data.held_out("twitter.txt")), savings(model, *data.mail)]
         for name, model in (("PocketSphinx's model alone", speech), ("Starter", starter_model()))
