@@ -74,17 +74,17 @@ class Model:
     def offers(self, token: str) -> bool:
         """Whether the model would suggest this word by itself."""
         word = self.trie.find(token)
-        return word >= 0 and bool(self.trie.mask[word] & _OFFERED)
+        return word >= 0 and bool(self.trie.flags[word] & _OFFERED)
 
     def is_capitalised(self, word: int) -> bool:
         """Whether a word nearly always has a capital."""
         return self.vocabulary.capitals[word] >= _NEARLY_ALWAYS or bool(
-            self.trie.flags(word) & _ANY_CASE
+            self.trie.flags[word] & _ANY_CASE
         )
 
     def blocks(self, token: str, word: int) -> bool:
         """Whether a token, whose number is `word` or -1, is blocked."""
-        return bool(self.trie.mask[word] & _BLOCKED) if word >= 0 else self.block_list.blocks(token)
+        return bool(self.trie.flags[word] & _BLOCKED) if word >= 0 else self.block_list.blocks(token)
 
     def bars(self, token: str, before: list[str]) -> bool:
         """Whether a token would end an offensive phrase."""

@@ -30,7 +30,7 @@ def _masses(source: Source, mixture: Mixture) -> list[tuple[str, float]]:
     letters, lows, highs = zip(*branches, strict=True)
     low, high = lows[0], highs[-1]
     words = source.distribution.dense(low, high)
-    words *= np.frombuffer(source.trie.mask, np.uint8, high - low, low) & Mask.OFFERED.value
+    words *= np.asarray(source.trie.flags)[low:high] & Mask.OFFERED.value
     unwanted = map(source.trie.find, mixture.unwanted)
     words[[word - low for word in unwanted if low <= word < high]] = 0
     sums = np.add.reduceat(words, np.subtract(lows, low)) * math.exp(-source.weight_cost)

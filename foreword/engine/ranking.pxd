@@ -8,7 +8,7 @@ cdef class Ranking:
     cdef bint[50] doubtful
     cdef double[50] cost, claim
     cdef int slots, size
-    cdef double margin, ceiling, doubt_ceiling, doubt_limit
+    cdef double best, margin, ceiling, doubt_ceiling, doubt_limit
     cdef long long _leader
     cdef double _leader_cost
     cdef bint _leader_doubtful

@@ -19,6 +19,7 @@ class Ranking:
         self.slots = max(1, min(slots, 50))
         self.margin = margin
         self.size = 0
+        self.best = _NEVER
         # No candidate that costs more than this can get a slot; nor a doubtful one, than that.
         self.ceiling = _NEVER
         self.doubt_ceiling = self.doubt_limit = doubt_ceiling
@@ -28,6 +29,7 @@ class Ranking:
         """One that is offered again keeps its lowest cost. `leads` says that it may lead."""
         if doubtful and cost > self.doubt_limit:
             return
+        self.best = min(self.best, cost)
         self.doubt_limit = min(self.doubt_limit, cost + self.margin)
         if leads and (
             cost < self._leader_cost or (cost == self._leader_cost and name < self._leader)

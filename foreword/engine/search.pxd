@@ -12,7 +12,7 @@ cdef double _NEVER, _SLACK, _LAST_IN_LINE
 @cython.final
 cdef class Search:
     cdef double _passed_over, _unfinished, _bar_margin, _correction_margin, _worst, _split_lift
-    cdef double _one_edit_margin, _two_edits_margin
+    cdef double _one_edit_margin, _two_edits_margin, _bar_edit_margin, _unlikely
     cdef Ranking _ranking, _splits
     cdef long long[512] _shown
     cdef int _shown_count, _steps, _first_word, _length, _back, _edits
@@ -31,6 +31,7 @@ cdef class Search:
     cpdef tuple corrections(self, list sources, unwanted, double as_typed, double completion, int edits)
     cdef void _begin(self, list sources, unwanted, bint whole)
     cdef void _rank(self, int slots, int back, int edits)
+    cdef void _walk_further(self, int edits, double nearest, double margin)
     @cython.locals(source=Source)
     cdef void _walk(self, int back, int edits)
     cdef void _visit(self, int node, int at, double cost, int edits) noexcept

@@ -36,6 +36,8 @@ class Search:
         self._correction_margin = -log(fitted["correction_noise"])
         self._one_edit_margin = -log(fitted["one_edit_noise"])
         self._two_edits_margin = -log(fitted["two_edits_noise"])
+        self._bar_edit_margin = -log(fitted["bar_edit_noise"])
+        self._unlikely = -log(fitted["two_edits_below"])
         self._worst = -log(fitted["least_score"])
         self._split_lift = log(fitted["split_lift"])
         self._ranking, self._splits = Ranking(), Ranking()
@@ -55,9 +57,7 @@ class Search:
             for at in range(min(self._ranking.size, 512 - self._shown_count)):
                 self._shown[self._shown_count] = self._ranking.name[at]
                 self._shown_count += 1
-        self._rank(slots, 0, min(edits, 1))
-        if edits > 1 and not self._ranking.size:
-            self._rank(slots, 0, edits)
+        self._rank(slots, 0, edits)
         return self._candidates()
 
     def completions(
@@ -91,9 +91,7 @@ class Search:
         self._splits.start(2, _NEVER, _NEVER)
         self._walk(0, min(edits, 1))
         if edits > 1:
-            nearest = self._ranking.cost[0] if self._ranking.size else _NEVER
-            self._cap = min(explained, nearest) + self._two_edits_margin
-            self._walk(0, edits)
+            self._walk_further(2, min(explained, self._ranking.best), self._two_edits_margin)
         self._ranking.finish()
         return self._candidates(), self._found_splits(), exp(-self._blocked_cost)
 
@@ -107,12 +105,22 @@ class Search:
 
     def _rank(self, slots: int, back: int, edits: int) -> None:
         """The bar at `back` keys ago."""
-        self._ranking.start(slots, self._bar_margin, self._worst)
-        self._walk(back, edits)
-        if not self._ranking.finish():
-            self._ranking.start(slots, self._bar_margin, self._ranking.doubt_limit)
-            self._walk(back, edits)
-            self._ranking.finish()
+        limit = self._worst
+        for _ in range(2):  # The second time, it is known from the start what is noise.
+            self._ranking.start(slots, self._bar_margin, limit)
+            self._cap = _NEVER
+            self._walk(back, 0)
+            for most in range(1, edits + 1):
+                self._walk_further(most, self._ranking.best, self._bar_edit_margin)
+            if self._ranking.finish():
+                break
+            limit = self._ranking.doubt_limit
+
+    def _walk_further(self, edits: int, nearest: float, margin: float) -> None:
+        """For words that cost at most `margin` more than the `nearest` that took fewer edits."""
+        if edits < 2 or nearest > self._unlikely:
+            self._cap = nearest + margin
+            self._walk(0, edits)
 
     def _walk(self, back: int, edits: int) -> None:
         # A word that beats the ceiling gets over 1/n of that score from one of n sources.
@@ -210,7 +218,7 @@ class Search:
         word = self._trie.word[node]
         if word >= 0 and self._first_word >= 0:
             self._offer_split(word, cost)
-        elif word >= 0 and self._trie.flags(word) & (_OFFERED | _BLOCKED):
+        elif word >= 0 and self._trie.flags[word] & (_OFFERED | _BLOCKED):
             self._offer(word, self._words.cost(word), cost)
         if self._whole:
             return
@@ -232,7 +240,7 @@ class Search:
                 at, stop = row.place(low), row.place(high)
                 while (at := row.seek(at, stop, self._room(cost) - backoff)) < stop:
                     word = row.word(at)
-                    if self._trie.flags(word) & _OFFERED and not self._words.lists(word, words):
+                    if self._trie.flags[word] & _OFFERED and not self._words.lists(word, words):
                         self._offer(word, backoff + row.cost(at), cost)
                     at += 1
             backoff += row.backoff_cost
@@ -240,7 +248,7 @@ class Search:
 
     def _offer(self, word: int, word_cost: float, typing_cost: float) -> None:
         """Mixes a word's sources. It goes by its last own source, or else its likeliest model."""
-        mask, as_typed = self._trie.flags(word), word == self._source.word[self._length]
+        mask, as_typed = self._trie.flags[word], word == self._source.word[self._length]
         if as_typed and self._whole:
             return
         if mask & _BLOCKED and self._whole:
@@ -262,13 +270,13 @@ class Search:
                 number = (
                     word if source is self._source else source.trie.find(self._trie.tokens[word])
                 )
-                if number < 0 or not source.trie.flags(number) & _OFFERED:
+                if number < 0 or not source.trie.flags[number] & _OFFERED:
                     continue
                 part = source.word_cost(
                     number, source.distribution.cost(number), len(source.typed) - self._back
                 )
                 total += exp(-part)
-                unlisted = unlisted and source.trie.flags(number) & _UNLISTED != 0
+                unlisted = unlisted and source.trie.flags[number] & _UNLISTED != 0
                 pinned = pinned or (source.pinned and part < _NEVER)
                 if source.ngrams is None or part < least:
                     name, least = index << 20 | number, part
@@ -307,7 +315,7 @@ class Search:
             self._splits.offer(name, cost, self._words.cost(word), False, False)
 
     def _is_plain(self, word: int) -> bool:
-        return self._trie.flags(word) & (_OFFERED | _UNLISTED) == _OFFERED
+        return self._trie.flags[word] & (_OFFERED | _UNLISTED) == _OFFERED
 
     def _candidates(self) -> list[Candidate]:
         found = []

@@ -84,7 +84,7 @@ class Source:
 
     def word_cost(self, word: int, cost: float, keys: int) -> float:
         """This source's part in a word whose own cost is `cost`, with so many keys typed."""
-        flags = self.trie.flags(word)
+        flags = self.trie.flags[word]
         if keys < self.least_keys or not flags & _OFFERED:
             return _NEVER
         cost += self.weight_cost

@@ -7,15 +7,12 @@ cdef int _SEEN
 @cython.final
 cdef class Trie:
     cdef readonly list tokens
-    cdef readonly bytes mask
-    cdef unsigned char[::1] _flags
-    cdef readonly unsigned char[::1] capitals
+    cdef readonly unsigned char[::1] flags, capitals
     cdef unsigned short[::1] head
     cdef int[::1] letter, bit, first, letters, low, high, word
     cdef float[::1] least
 
     cpdef int find(self, str token) noexcept
-    cpdef int flags(self, int word) noexcept
     @cython.locals(node=int, character=Py_UCS4)
     cdef int node(self, str prefix) noexcept
     cdef int child(self, int node, int letter) noexcept

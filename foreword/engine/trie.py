@@ -37,8 +37,7 @@ class Trie:
     ) -> None:
         """`mask` and `capitals` have a byte for each token: a `Mask`, and a share out of 255."""
         self.tokens = tokens
-        self.mask = mask
-        self._flags, self.capitals = array("B", mask + b"\0"), array("B", capitals + b"\0")
+        self.flags, self.capitals = array("B", mask + b"\0"), array("B", capitals + b"\0")
         size = _count_nodes(tokens)
         zeros = array("i", [0]) * (size + 1)
         self.letter, self.first, self.letters = zeros[:], zeros[:], zeros[:]
@@ -52,9 +51,6 @@ class Trie:
         """A token's number, or -1."""
         node = self.node(token)
         return self.word[node] if node >= 0 else -1
-
-    def flags(self, word: int) -> int:
-        return self._flags[word]
 
     def node(self, prefix: str) -> int:
         """Or -1."""
@@ -106,7 +102,7 @@ class Trie:
     def _bound(self, size: int, unigrams: Distribution) -> None:
         for node in range(size - 1, -1, -1):
             word = self.word[node]
-            if word >= 0 and self.flags(word) & _SEEN:
+            if word >= 0 and self.flags[word] & _SEEN:
                 self.least[node] = unigrams.cost(word) - 1e-4  # Single precision may round up.
             for child in range(self.first[node], self.first[node + 1]):
                 self.least[node] = min(self.least[node], self.least[child])
