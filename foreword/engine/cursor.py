@@ -77,11 +77,12 @@ class Cursor:
         return self.context.ngrams.probability(word)
 
     def spelling(self, word: int) -> str:
-        """A small first letter is kept, unless the word nearly always has a capital."""
-        model = self.model
-        spelling = model.vocabulary.spelling(word, () if self.opens else self.context.history)
-        if spelling.istitle() and self.typed[:1].islower() and not model.is_capitalised(word):
-            return model.trie.tokens[word][0] + spelling[1:]
+        """A small first letter is kept where nothing but a word's usual form speaks against it."""
+        vocabulary = self.model.vocabulary
+        spelling = vocabulary.spelling(word, () if self.opens else self.context.history)
+        if spelling.istitle() and self.typed[:1].islower() and not self.model.wants_capital(word):
+            is_usual = spelling == vocabulary.spelling(word)
+            return vocabulary.tokens[word][0] + spelling[1:] if is_usual else spelling
         return spelling
 
     def _costs(self, taps: Sequence[Tap]) -> list[dict[int, float]]:

@@ -22,7 +22,7 @@ from foreword.model.ngrams import NgramModel
 
 _COMMON_WORDS = 40_000  # Those that show how the language is spelt.
 _MOST_LETTERS = 48
-_NEARLY_ALWAYS = 0.95 * 255
+_USUALLY, _NEARLY_ALWAYS = 0.7 * 255, 0.9 * 255  # Shares of a word's uses with a capital.
 _ANY_CASE = int(Mask.ANY_CASE)
 _OFFERED, _BLOCKED, _LISTED = int(Mask.OFFERED), int(Mask.BLOCKED), int(Trait.IN_DICTIONARY)
 
@@ -76,6 +76,14 @@ class Model:
         word = self.trie.find(token)
         return word >= 0 and bool(self.trie.flags[word] & _OFFERED)
 
+    def wants_capital(self, word: int) -> bool:
+        """Whether it gets its capital even from a typist who has left that off."""
+        return (
+            self.language.nouns_have_capitals
+            or self.vocabulary.capitals[word] >= _USUALLY
+            or self.is_capitalised(word)
+        )
+
     def is_capitalised(self, word: int) -> bool:
         """Whether a word nearly always has a capital."""
         return self.vocabulary.capitals[word] >= _NEARLY_ALWAYS or bool(
@@ -84,7 +92,9 @@ class Model:
 
     def blocks(self, token: str, word: int) -> bool:
         """Whether a token, whose number is `word` or -1, is blocked."""
-        return bool(self.trie.flags[word] & _BLOCKED) if word >= 0 else self.block_list.blocks(token)
+        return (
+            bool(self.trie.flags[word] & _BLOCKED) if word >= 0 else self.block_list.blocks(token)
+        )
 
     def bars(self, token: str, before: list[str]) -> bool:
         """Whether a token would end an offensive phrase."""

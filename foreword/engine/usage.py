@@ -1,12 +1,15 @@
 """Whether people write a word that a model lacks: how often they do, and how it is spelt."""
 
+import gzip
 from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
+import msgpack
 import numpy as np
 import wordfreq
+from numpy.typing import NDArray
 
 _BOUNDARY = " "
 _MOST_LETTERS = 47
@@ -17,8 +20,8 @@ class Frequencies:
     """wordfreq's list for a language, held as hashes in a tenth of the memory of its strings."""
 
     def __init__(self, path: str | None) -> None:
-        bands = wordfreq.read_cBpack(path) if path else []
-        hashes = np.fromiter((hash(word) for band in bands for word in band), np.int64)
+        bands = list(_hashed_bands(path)) if path else []
+        hashes = np.concatenate([np.zeros(0, np.int64), *bands])
         order = hashes.argsort()
         centibels = np.repeat(np.arange(len(bands), dtype=np.uint16), list(map(len, bands)))
         self._hashes = array("q", hashes[order].tobytes())
@@ -31,6 +34,16 @@ class Frequencies:
         if at == len(self._hashes) or self._hashes[at] != wanted:
             return 0.0
         return float(10 ** (-self._centibels[at] / 100))
+
+
+def _hashed_bands(path: str) -> Iterator[NDArray[np.int64]]:
+    """Reads a band at a time: all the strings at once would leave 40 MB that is not given back."""
+    with gzip.open(path) as file:
+        unpacker = msgpack.Unpacker(file)
+        bands = unpacker.read_array_header() - 1
+        unpacker.skip()  # The format's header.
+        for _ in range(bands):
+            yield np.fromiter(map(hash, unpacker.unpack()), np.int64)
 
 
 @cache

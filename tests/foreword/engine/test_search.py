@@ -19,7 +19,12 @@ from tests.corpora import random_distribution
 LETTERS = "aesw'é"
 ERRORS = ErrorModel(get_language("en"), LETTERS, FITTED["edits"])
 NO_NOISE = dict.fromkeys(("bar_noise", "correction_noise", "one_edit_noise"), 1e-80)
-NO_NOISE |= {"two_edits_noise": 1e-80, "least_score": 1e-80, "bar_edit_noise": 1e-80, "two_edits_below": 1}
+NO_NOISE |= {
+    "two_edits_noise": 1e-80,
+    "least_score": 1e-80,
+    "bar_edit_noise": 1e-80,
+    "two_edits_below": 1,
+}
 SEEDS, SLOTS = st.integers(0, 2**32), st.integers(1, 6)
 TYPED = st.text("aesw", max_size=5)
 
