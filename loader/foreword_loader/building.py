@@ -67,6 +67,12 @@ def build(
         if base:
             sample.watch(messages)
 
+    def write(text: CountedText, weight: float) -> Model:
+        for path, chosen in {**(variants or {}), out: settings}.items():
+            model = _model(text, base, weight, chosen, workspace)
+            model.write(path)
+        return model
+
     texts = read_texts(files, workspace.block_bytes, selection or Selection(), hold_out, watch)
     with workspace.scratch() as scratch:
         corpus = tokenise(texts, get_tokeniser(language), workspace, scratch)
@@ -83,8 +89,7 @@ def build(
             with count_text(rest, sources, base, settings, workspace) as text:
                 weight = Overlay(text, base, settings).fit_weight(aside.texts, workspace)
                 if not is_small:
-                    model = _model(text, base, weight, settings, workspace)
-                    model.write(out)
+                    model = write(text, weight)
                     if test:
                         test(Trial(out, base.file.path, aside.texts, weight))
                     return model
@@ -94,10 +99,7 @@ def build(
                         _model(text, base, weight, settings, workspace).write(path)
                         test(Trial(path, base.file.path, aside.texts, weight))
         with count_text(corpus, sources, base, settings, workspace) as text:
-            for path, chosen in {**(variants or {}), out: settings}.items():
-                model = _model(text, base, weight, chosen, workspace)
-                model.write(path)
-    return model
+            return write(text, weight)
 
 
 def _model(
