@@ -52,8 +52,11 @@ class Forms:
     def find(self, word: int, history: Sequence[int]) -> str | None:
         """The spelling for the longest context that has one."""
         pair = (word << MAX_WORD_BITS | history[-1]) << MAX_WORD_BITS
+        at = bisect_left(self.keys, pair)
+        if at == len(self.keys) or self.keys[at] > pair | ANY_WORD:
+            return None  # As for nearly every pair of words.
         for older in (*history[-2:-1], ANY_WORD):
-            at = bisect_left(self.keys, pair | older)
+            at = bisect_left(self.keys, pair | older, at)
             if at < len(self.keys) and self.keys[at] == pair | older:
                 return self.spellings[self.choices[at]]
         return None
