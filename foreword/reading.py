@@ -70,11 +70,18 @@ def encoding_of(stream: io.BufferedReader, name: str) -> str:
         no_match_encoding=None,
         compat_names=False,
     )
+    if found["encoding"] in (None, "cp1252") and _is_mostly_utf8(stream.peek()):
+        return "utf-8"  # So its stray bytes are refused, with their place.
     if not found["encoding"] or found["confidence"] < _LEAST_CONFIDENCE:
         raise ForewordError(
             f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252: save it as UTF-8 text"
         )
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    text = sample.decode(errors="replace")
+    return 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def peek_text(stream: io.BufferedReader, name: str) -> str:
@@ -97,7 +104,8 @@ def naming_bad_bytes(name: str) -> Iterator[None]:
     except UnicodeDecodeError as error:
         place = error.object[max(error.start - 30, 0) : error.end]
         raise ForewordError(
-            f"{name} changes its encoding at {place!r}: save all of it as UTF-8, with iconv say"
+            f"{name} has a stray byte, or changes its encoding at {place!r}: "
+            "save all of it as UTF-8, with iconv say"
         ) from error
 
 

@@ -65,6 +65,17 @@ def test_a_change_of_encoding_is_refused_with_its_place(lines_of):
         lines_of("naïve\n".encode() * 700_000 + b"caf\xe9 au lait")
 
 
+@pytest.mark.parametrize("text", ["café", "Grüße aus Köln\n" * 500, "привет, как дела\n" * 50])
+@pytest.mark.parametrize("stray", [b"\x92", b"\xff", b"\x81"])
+def test_utf_8_with_a_stray_byte_is_not_taken_for_windows_1252(lines_of, text, stray):
+    with pytest.raises(ForewordError, match=r"stray byte.*don\\x"):
+        lines_of(text.encode() + b" I don" + stray + b"t know\n")
+
+
+def test_windows_1252_may_hold_a_pair_that_is_also_utf_8(lines_of):
+    assert lines_of("Ein „Gruß“ für dich".encode("cp1252")) == ["Ein „Gruß“ für dich"]
+
+
 @pytest.mark.parametrize("word", ["café", "don’t", "£5 off", "mañana", "hyvää päivää"])
 def test_a_short_file_is_not_taken_for_another_code_page(lines_of, word):
     assert lines_of(word.encode("cp1252")) == [word]
