@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from cachetools import LRUCache
@@ -37,7 +37,6 @@ class Measured(Protocol):
     def nbytes(self) -> int: ...
 
 
-T = TypeVar("T", bound=Measured)
 _Key = tuple[str, Hashable]
 
 

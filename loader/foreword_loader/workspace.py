@@ -7,16 +7,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foreword.errors import ForewordError
 from foreword.progress import progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 LEAST_MEMORY = 1_000_000_000
 _MEMORY_PER_THREAD = 500_000_000
@@ -86,7 +83,9 @@ class Workspace:
     def scratch(self) -> Scratch:
         return Scratch(self.folder)
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """Results in order, with only as many items in hand as keep the threads busy."""
         pool = ThreadPoolExecutor(self.threads)
         pending: deque[Future[Result]] = deque()
@@ -100,7 +99,7 @@ class Workspace:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def step(
+    def step[Item, Result](
         self, name: str, work: Callable[[Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
         """The same, with a progress bar."""
