@@ -9,8 +9,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from foreword.learning.favourites import Favourites
+from foreword.learning.sentences import is_stored_emoji
 from foreword.sorted_words import place_of
-from foreword.text import LEADING_MARKS, START
+from foreword.text import EMOJI, LEADING_MARKS, START
 
 _HALF_LIFE = 500  # In sentences.
 # For words alone, after one token, and after two: the most that they add to the model's
@@ -25,7 +27,8 @@ class Profile:
         items = "".join(sentences).split(" ")[1:]
         kinds = {item: number for number, item in enumerate(dict.fromkeys(items))}
         by_kind = np.fromiter(map(kinds.__getitem__, items), np.int32, len(items))
-        pairs = [item.split("\t") for item in kinds]
+        stored = [item.split("\t") for item in kinds]
+        pairs = [[EMOJI, ""] if is_stored_emoji(pair[0]) else pair for pair in stored]
         self.tokens = sorted({token for token, _ in pairs})
         numbers = {token: number for number, token in enumerate(self.tokens)}
         token_of_kind = np.array([numbers[token] for token, _ in pairs], np.int32)
@@ -40,7 +43,20 @@ class Profile:
         alone = np.bincount(self._stream, self._word_weights, len(self.tokens))
         self.alone = alone * _STRENGTH[0] / (alone.sum() + _HALF_CONVINCED[0])
         self.spellings = self._usual_spellings(pairs, by_kind)
-        self.nbytes = 12 * len(items) + 300 * len(self.tokens) + 1000
+        self.favourites = Favourites(self._emoji_uses(stored, by_kind))
+        self.nbytes = 12 * len(items) + 300 * len(self.tokens) + self.favourites.nbytes + 1000
+
+    def _emoji_uses(
+        self, stored: list[list[str]], by_kind: NDArray[np.int32]
+    ) -> Iterator[tuple[str, str, float]]:
+        """Each with the word that it follows, past any marks but not past a gap or a start."""
+        is_emoji = np.array([is_stored_emoji(token) for token, _ in stored], bool)
+        stops = np.array([bool(word) or token in ("", START) for token, word in stored], bool)
+        last_stop = np.maximum.accumulate(np.arange(len(by_kind)) * stops.take(by_kind))
+        for at in np.flatnonzero(is_emoji.take(by_kind)).tolist():
+            token, spelling = stored[by_kind[last_stop[at]]]
+            emoji = stored[by_kind[at]][0].removeprefix(EMOJI)
+            yield token if spelling else "", emoji, self._weights.item(at)
 
     def _usual_spellings(
         self, pairs: list[list[str]], by_kind: NDArray[np.int32]
@@ -77,7 +93,10 @@ class Profile:
         return words, added.take(words)
 
     def phrases(self, skip: int = 0) -> Iterator[tuple[str, int, float]]:
-        """Runs of up to three tokens that end in a word, heaviest first: text, uses, weight."""
+        """Emoji, and runs of up to three tokens that end in a word: text, uses, weight.
+
+        The heaviest come first.
+        """
         # A run is one number, whose digits are its tokens: 0 where the run is shorter.
         base, stream = len(self.tokens) + 1, self._stream.astype(np.int64) + 1
         gap, start = (place_of(self.tokens, token) + 1 for token in ("", START))
@@ -91,10 +110,13 @@ class Profile:
             runs.append(runs[-1][grows] + stream[ends - back] * base**back)
             weights.append(weights[-1][grows])
         distinct, which, uses = np.unique(np.concat(runs), return_inverse=True, return_counts=True)
-        totals = np.bincount(which, np.concat(weights))
+        emoji = self.favourites.phrases()
+        totals = np.append(np.bincount(which, np.concat(weights)), [each[2] for each in emoji])
         written = ["", *(self.spellings.get(token, token) for token in self.tokens)]
 
         def phrase(at: int) -> tuple[str, int, float]:
+            if at >= len(distinct):
+                return emoji[at - len(distinct)]
             head, last = divmod(distinct.item(at), base)
             text = f"{written[head // base]} {written[head % base]} {written[last]}"
             return text.lstrip(), uses.item(at), totals.item(at)

@@ -12,6 +12,7 @@ from time import monotonic
 from uuid import uuid4
 
 from cachetools import LRUCache
+from emoji import is_emoji
 from redis.exceptions import OutOfMemoryError
 from xxhash import xxh3_64_hexdigest
 
@@ -74,7 +75,9 @@ class Profiles:
     ) -> None:
         self._store, self._batcher, self._changes = store, batcher, changes
         self._settings, self._metrics = settings, metrics
-        self._cache: LRUCache[str, _Cached] = LRUCache(_CACHE_BYTES, lambda c: c.profile.nbytes)
+        self._cache: LRUCache[str, _Cached] = LRUCache(
+            _CACHE_BYTES, lambda cached: min(cached.profile.nbytes, _CACHE_BYTES)
+        )
         self._changing = asyncio.Semaphore(_CONCURRENT_CHANGES)
         self._warned_of_policy = False
 
@@ -112,8 +115,10 @@ class Profiles:
 
     async def forget(self, request: pb.ForgetRequest) -> pb.ForgetResponse:
         key, word = ProfileKey(request.profile_key), request.word.strip(APOSTROPHES + " ")
-        if request.word and not is_word(word):
-            raise InvalidRequestError("word must be one word; leave it empty to forget everything.")
+        if request.word and not (is_word(word) or is_emoji(word)):
+            raise InvalidRequestError(
+                "word must be one word or emoji; leave it empty to forget everything."
+            )
         async with self._change(key):
             if word:
                 await self._store.edit(key, partial(without, forms_of(word)))
