@@ -22,7 +22,7 @@ DURATION ?= 20s
 LOCUST := $(BIN)/locust -f simulator/foreword_simulator/locustfile.py --headless --only-summary \
 	--users $(USERS) --spawn-rate 100 --run-time $(DURATION) --host
 
-.PHONY: help run install test test-full lint loadtest bench protos lock development venv
+.PHONY: help run install test test-full lint loadtest bench protos lock development node venv
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -37,14 +37,15 @@ install: venv ## Create .venv/bin/foreword [EXTRAS=neural]
 
 test: lint ## Lint, check types and run the quick tests
 	@$(NEED) redis-server chromium
+	npm test --silent
 	$(PYTEST) -m "not full"
 
-test-full: development ## Run the tests that need Valkey, the proxy, the neural model and more
+test-full: development node ## Run the tests that need Valkey, the proxy, the neural model and more
 	@$(INSTALL) --group deploy
-	@$(NEED) redis-server valkey-server chromium haproxy docker-compose kubectl grpcurl npm
+	@$(NEED) redis-server valkey-server chromium firefox haproxy docker-compose kubectl grpcurl
 	$(PYTEST) -m full
 
-lint: development ## Check style, the API, generated code, types and imports
+lint: development node ## Check style, the API, generated code, types and imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/buf lint
@@ -54,6 +55,7 @@ lint: development ## Check style, the API, generated code, types and imports
 	$(BIN)/mypy
 	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 loadtest: venv ## Run locust [TARGET=host:port USERS=100 DURATION=20s]
 	@$(INSTALL) --editable ".[loadtest]"
@@ -80,6 +82,10 @@ lock: venv ## Lock what pyproject.toml asks for [UPGRADE=1]
 
 development: venv
 	@$(INSTALL) $(DEVELOPMENT)
+
+node:
+	@$(NEED) npm
+	@test node_modules/.package-lock.json -nt package-lock.json || npm ci --silent --no-audit --no-fund
 
 # A .venv that another Python made is replaced. pocketsphinx is compiled as it is installed.
 venv:

@@ -19,10 +19,11 @@ describe() {
         redis-cli) conda=redis-server brew=redis apt=redis-tools ;;
         valkey-server) brew=valkey ;;
         chromium) names="$1 chromium-browser google-chrome" conda= ;;
+        firefox) names="$1 firefox-esr" conda= apt=firefox-esr ;;
         haproxy) conda= ;;
         grpcurl) apt= ;;
         kubectl) conda=kubernetes-client brew=kubernetes-cli apt=kubernetes-client ;;
-        npm) conda= brew=node ;;
+        npm) conda=nodejs=26 brew=node ;;
         cc) conda= brew=gcc apt=build-essential ;;
         python3.*) conda=python=${1#python} brew=python@${1#python} apt=$1-venv ;;
     esac
@@ -33,7 +34,8 @@ by_micromamba() {
     [ -n "$conda" ] && has micromamba &&
         micromamba create --quiet --yes --prefix "$tools/$1" --override-channels \
             --channel conda-forge "$conda" >/dev/null &&
-        mkdir -p "$tools/bin" && ln -sf "../$1/bin/$1" "$tools/bin/$1"
+        mkdir -p "$tools/bin" && ln -sf "../$1/bin/$1" "$tools/bin/$1" &&
+        if [ "$1" = npm ]; then ln -sf ../npm/bin/node "$tools/bin/node"; fi
 }
 
 by_homebrew() {

@@ -1,5 +1,6 @@
 """The routes, and the rules and headers that all of them share."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from foreword_service.calls import Call
 from foreword_service.statuses import Status
 from foreword_service.web.api import api_routes, refusal
 from foreword_service.web.origins import Origins
+from foreword_service.web.script import ENTRY, bar_script
 
 STATIC = Path(__file__).with_name("static")
 
@@ -58,8 +60,26 @@ def create_app(calls: Sequence[Call], guard: Guard, origins: Sequence[str] = ())
         return response
 
     app = web.Application(middlewares=[admit])
-    app.add_routes([*routes, *map(_file_route, STATIC.iterdir())])
+    app.add_routes([*routes, _script_route(), *map(_file_route, STATIC.iterdir())])
     return app
+
+
+def _script_route() -> web.RouteDef:
+    script = bar_script()
+    version = hashlib.sha256(script.encode()).hexdigest()[:16]
+
+    async def send(request: web.Request) -> web.Response:
+        if any(tag.value == version for tag in request.if_none_match or ()):
+            response = web.Response(status=304, headers=_FILE_HEADERS)
+        else:
+            response = web.Response(
+                text=script, content_type="text/javascript", headers=_FILE_HEADERS
+            )
+            response.enable_compression()
+        response.etag = version
+        return response
+
+    return web.get(f"/{ENTRY}", send)
 
 
 def _file_route(path: Path) -> web.RouteDef:

@@ -1,14 +1,17 @@
 """Calling the API as curl does, and using the bar as a person does."""
 
 import json
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import NamedTuple
 
 from playwright.sync_api import expect
 
 PARTNER = "https://partner.example"
 KEY = "k" * 32
+NODE_MODULES = Path(__file__).parents[3] / "node_modules"
 
 expect.set_options(timeout=30_000)
 
@@ -37,32 +40,60 @@ def call(server, path, body=None, method=None, **headers):
         return Reply(reply.status, reply.headers, reply.read())
 
 
+class Site(NamedTuple):
+    """Someone else's web server."""
+
+    url: str
+    folder: Path
+
+    def publish(self, html):
+        name = f"{len(list(self.folder.iterdir()))}.html"
+        (self.folder / name).write_text(f'<!doctype html><meta charset="utf-8">{html}', "utf-8")
+        return f"{self.url}/{name}"
+
+
+# The text before and after the selection, and what is selected.
+_PARTS = """(() => {
+  const field = document.getElementById("message");
+  if (!field.isContentEditable) {
+    const { value, selectionStart: start, selectionEnd: end } = field;
+    return [value.slice(0, start), value.slice(start, end), value.slice(end)];
+  }
+  const selected = getSelection().getRangeAt(0);
+  const [before, after] = [new Range(), new Range()];
+  for (const range of [before, after]) range.selectNodeContents(field);
+  before.setEnd(selected.startContainer, selected.startOffset);
+  after.setStart(selected.endContainer, selected.endOffset);
+  return [before, selected, after].map((range) => `${range}`.replaceAll("\\u00a0", " "));
+})()"""
+_IS_ANSWERED = f"""(() => {{
+  const [before, , after] = {_PARTS};
+  return window.shown?.foreseen === false && shown.before === before && shown.after === after;
+}})()"""
+
+
 class Keyboard:
-    """A page with a text area and a bar."""
+    """A page with a bar on the field #message."""
 
     def __init__(self, page):
         self.page = page
-        self.field = page.locator("textarea")
+        self.field = page.locator("#message")
         self.words = page.locator("[part~=word]")
         self.extras = page.locator("[part~=extra]")
         self.state = page.locator("#state")
         self.press = page.keyboard.press
         page.add_init_script("addEventListener('foreword-show', (e) => (window.shown = e.detail))")
 
-    def open(self, url):
+    def open(self, url, wait=True):
         self.page.goto(url)
-        self.field.focus()
-        self.settle()
+        self.page.evaluate("document.getElementById('message').focus()")
+        if wait:
+            self.settle()
         return self
 
     def settle(self):
         """Waits for the service's own answer to the text at the cursor."""
-        self.page.wait_for_function(
-            "([field]) => window.shown?.foreseen === false"
-            " && shown.before === field.value.slice(0, field.selectionStart)"
-            " && shown.after === field.value.slice(field.selectionStart)",
-            arg=[self.field.element_handle()],
-        )
+        self.until(lambda: self.page.evaluate(_IS_ANSWERED))
 
     def type(self, text):
         self.page.keyboard.type(text)
@@ -77,13 +108,19 @@ class Keyboard:
         self.settle()
 
     def tap(self, word):
-        self.page.get_by_role("button", name=word, exact=True).click()
+        self.page.get_by_role("button", name=word, exact=True).first.click()
 
     @property
     def text(self):
-        return self.field.evaluate(
-            "f => `${f.value.slice(0, f.selectionEnd)}|${f.value.slice(f.selectionEnd)}`"
-        )
+        """With "|" at the cursor, or any selection in brackets."""
+        before, selected, after = self.page.evaluate(_PARTS)
+        return f"{before}[{selected}]{after}" if selected else f"{before}|{after}"
+
+    def reads(self, text):
+        """Waits for this `text`."""
+        with suppress(AssertionError):
+            self.until(lambda: self.text == text)
+        assert self.text == text, self.text
 
     def hold_replies(self):
         """Suggest's requests wait in the returned dict, by their text, to be let through."""
@@ -92,7 +129,8 @@ class Keyboard:
         return held
 
     def until(self, condition):
-        for _ in range(1500):
+        deadline = time.monotonic() + 30
+        while time.monotonic() < deadline:
             if condition():
                 return
             self.page.wait_for_timeout(20)

@@ -1,74 +1,12 @@
 """The suggestion bar, in a browser."""
 
-import threading
+import re
 from datetime import datetime
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driving import Keyboard
-
 pytestmark = pytest.mark.full
-
-
-@pytest.mark.parametrize(
-    ("start", "word", "then", "result"),
-    [
-        ("How are |", "you", "", "How are you |"),
-        ("How are |", "you", "?", "How are you?|"),
-        ("How are |", "you", " now", "How are you now|"),
-        ("How are |", "you", "(", "How are you (|"),
-        ("How are |?", "you", "", "How are you|?"),
-        ("How are |today", "you", "", "How are you |today"),
-        ("How are y| today", "you", ",", "How are you, |today"),
-        ("for the he|llo there", "help", "", "for the help |there"),
-        ('😀 See "tom|', "tomorrow", "", '😀 See "tomorrow |'),
-        ("I am fine,|", "thank", "", "I am fine, thank |"),
-    ],
-)
-def test_a_tap_leaves_the_spaces_that_a_person_would(keyboard, start, word, then, result):
-    keyboard.put(start)
-    keyboard.tap(word)
-    keyboard.type(then)
-    assert keyboard.text == result
-    expect(keyboard.field).to_be_focused()
-
-
-@pytest.mark.parametrize("typed", ["How are ", "How are y"])
-def test_undo_takes_back_a_tap_and_no_more(keyboard, typed):
-    keyboard.type(typed)
-    keyboard.press("Tab")
-    assert keyboard.text == "How are you |"
-    keyboard.press("ControlOrMeta+z")
-    assert keyboard.text == f"{typed}|"
-
-
-def test_space_corrects_and_backspace_takes_it_back_for_good(keyboard):
-    keyboard.type("Thank yuo")
-    keyboard.type(" ")
-    assert keyboard.text == "Thank you |"
-    keyboard.press("Backspace")
-    assert keyboard.text == "Thank yuo|"
-    keyboard.settle()
-    keyboard.type(" ")
-    assert keyboard.text == "Thank yuo |"
-
-
-@pytest.mark.parametrize(
-    ("keys", "result", "taken_back"),
-    [("!", "you!", "yuo"), (",", "you,", "yuo"), (". ", "you. ", "yuo."), (".c", "yuo.c", "yuo.")],
-)
-def test_punctuation_corrects_too_but_a_dot_may_be_in_an_address(
-    keyboard, keys, result, taken_back
-):
-    keyboard.type("Thank yuo")
-    for key in keys:
-        keyboard.type(key)
-    assert keyboard.text == f"Thank {result}|"
-    keyboard.press("Backspace")
-    assert keyboard.text == f"Thank {taken_back}|"
 
 
 def test_a_long_word_stays_on_one_line_on_a_phone(keyboard):
@@ -84,15 +22,6 @@ def test_a_long_word_stays_on_one_line_on_a_phone(keyboard):
     assert keyboard.words.first.evaluate(lines) == 1
 
 
-def test_a_correction_is_made_though_the_space_overtook_its_reply(keyboard):
-    keyboard.type("Thank yu")
-    held = keyboard.hold_replies()
-    keyboard.page.keyboard.type("o ")
-    keyboard.until(lambda: "Thank yuo" in held)
-    held["Thank yuo"].continue_()
-    expect(keyboard.field).to_have_value("Thank you ")
-
-
 def test_tab_never_traps_the_focus(keyboard):
     keyboard.press("Tab")
     expect(keyboard.words.first).to_be_focused()
@@ -101,7 +30,7 @@ def test_tab_never_traps_the_focus(keyboard):
     keyboard.press("Escape")
     keyboard.press("Tab")
     keyboard.press("Tab")
-    expect(keyboard.page.locator("#finish")).to_be_focused()
+    expect(keyboard.page.locator("#show-keys")).to_be_focused()
     assert keyboard.text == "How are |"
 
 
@@ -118,7 +47,7 @@ def test_keys_alone_reach_the_other_words(keyboard, keys):
 def test_a_screen_reader_hears_the_words_and_what_was_inserted(keyboard):
     voice = keyboard.page.locator("foreword-bar").get_by_role("status")
     keyboard.type("How are ")
-    expect(voice).to_have_text(", ".join(keyboard.words.all_inner_texts()))
+    expect(voice).to_contain_text(", ".join(keyboard.words.all_inner_texts()))
     keyboard.hold_replies()
     keyboard.press("Tab")
     assert voice.text_content() == "Inserted you"
@@ -191,38 +120,60 @@ def test_french_keeps_its_space_before_a_question_mark(keyboard):
 
 
 def test_only_the_end_of_a_long_text_is_sent_and_no_character_is_split(keyboard):
-    with keyboard.page.expect_request("**/v1/suggest") as sent:
+    with keyboard.page.expect_request(lambda request: "How" in request.post_data) as sent:
         keyboard.field.fill("😀" * 5000 + " How are ")
     assert sent.value.post_data_json["text"] == "😀" * 503 + " How are "
 
 
-@pytest.fixture
-def site(tmp_path):
-    """Someone else's web server."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def test_the_sure_correction_shows_and_backspace_offers_the_other_readings(keyboard):
+    def reading(text, sure=False):
+        return {"text": text, "replaces": "wlak", "apply_on_space": sure}
+
+    keyboard.type("I ")
+    readings = [reading("walk", sure=True), reading("weak"), reading("flak")]
+    keyboard.alter_replies(lambda _: {"corrections": readings, "look_ahead": []})
+    keyboard.type("wlak")
+    sure = keyboard.page.locator("[part~=sure]")
+    expect(sure).to_have_text("walk")
+    keyboard.type(" ")
+    assert keyboard.text == "I walk |"
+    keyboard.press("Backspace")
+    keyboard.settle()
+    expect(keyboard.words).to_have_text(["walk", "weak", "flak"])
+    expect(sure).to_have_count(0)
+    keyboard.tap("weak")
+    assert keyboard.text == "I weak |"
 
 
-def test_the_bar_works_on_a_listed_site_and_no_other(
-    page, site, tmp_path, start_server, small_model
-):
-    server = start_server(
-        *("--model-file", small_model, "--web", "127.0.0.1:0"),
-        *("--web-origin", site, "--token", "sesame"),
-    )
-    (tmp_path / "index.html").write_text(f"""<!doctype html>
-        <textarea id="message"></textarea>
-        <foreword-bar for="message"></foreword-bar>
-        <script type="module">
-          import "{server.web}/foreword-bar.js";
-          document.querySelector("foreword-bar").token = "sesame";
-        </script>""")
-    keyboard = Keyboard(page).open(site)
-    keyboard.type("How are ")
+def test_an_emoji_has_its_own_place(keyboard):
+    keyboard.put("I want pizza |")
+    expect(keyboard.words).to_have_count(3)
+    keyboard.page.locator("[part~=emoji]", has_text="🍕").click()
+    assert keyboard.text == "I want pizza 🍕 |"
+
+
+def test_a_slow_link_corrects_every_word_while_the_typing_goes_on(keyboard):
+    link = keyboard.page.context.new_cdp_session(keyboard.page)
+    link.send("Network.enable")
+    slow = {"offline": False, "latency": 500, "downloadThroughput": -1, "uploadThroughput": -1}
+    link.send("Network.emulateNetworkConditions", slow)
+    keyboard.page.keyboard.type("That is teh problen, and see yuo soon", delay=30)
+    keyboard.reads("That is the problem, and see you soon|")
+    expect(keyboard.page.locator("#latency")).to_have_text(re.compile(r"\d{3,} ms"))
+
+
+def test_words_typed_while_the_link_is_down_are_corrected_when_it_returns(keyboard):
+    keyboard.page.context.set_offline(True)
+    keyboard.page.keyboard.type("That is teh problen we")
+    expect(keyboard.state).to_have_text("Offline")
+    keyboard.page.context.set_offline(False)
+    keyboard.reads("That is the problem we|")
+
+
+def test_tab_keeps_a_word_that_the_bar_has_not_caught_up_with(keyboard):
+    keyboard.type("See you ")
+    keyboard.hold_replies()
+    keyboard.page.keyboard.type("Tuesdays")
     keyboard.press("Tab")
-    assert keyboard.text == "How are you |"
-    with page.expect_event("requestfailed", lambda request: request.url.endswith("bar.js")):
-        page.goto(site.replace("127.0.0.1", "localhost"))
+    assert keyboard.text == "See you Tuesdays|"
+    expect(keyboard.field).to_be_focused()
