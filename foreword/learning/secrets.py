@@ -3,14 +3,13 @@
 A *chunk* is a run of text with no space in it. A *cue* is a word such as "password".
 """
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import regex
 
 from foreword.language import Language
-from foreword.text import DASH, ELLIPSIS, HYPHEN, MARKS, START
+from foreword.text import DASH, ELLIPSIS, EMOJI, HYPHEN, MARKS, START
 
 type Tokens = list[tuple[str, str]]
 
@@ -37,7 +36,6 @@ _letter_runs = regex.compile(r"[\p{L}\p{M}]+").findall
 def secret_chunks(chunks: Sequence[str], tokens: Sequence[Tokens], language: Language) -> set[int]:
     """The places of those that look like a secret, or stand where a cue says that one does."""
     secret = {at for at, chunk in enumerate(chunks) if _looks_secret(chunk, tokens[at], language)}
-    wordy = [at for at, each in enumerate(tokens) if any(spelling for _, spelling in each)]
     cues = (*_CUES, *_SHORT_CUES, *language.secret_cues)
     for at in range(len(chunks)):
         if not _is_cue(chunks, at, cues):
@@ -45,14 +43,23 @@ def secret_chunks(chunks: Sequence[str], tokens: Sequence[Tokens], language: Lan
         letters = "".join(_letter_runs(chunks[at].lower()))
         if letters.removesuffix("s") not in (*cues, *_WEAK_CUES):
             secret.add(at)  # It may hold the secret too: "password-swordfish".
-        for later in wordy[(first := bisect_right(wordy, at)) : first + _WORDS_AFTER_A_CUE]:
-            secret.add(later)
-            if tokens[later][-1][0] == START:
-                break
+        secret.update(_after_cue(at, tokens))
         for earlier in range(max(1, at - _WORDS_BEFORE_A_CUE), at):
             if chunks[earlier].lower() in _COPULAS:
                 secret.add(earlier - 1)
     return secret
+
+
+def _after_cue(cue: int, tokens: Sequence[Tokens]) -> Iterator[int]:
+    """The places of the next few words of its sentence, and of any emoji among them."""
+    words = 0
+    for at in range(cue + 1, len(tokens)):
+        has_word = any(spelling for _, spelling in tokens[at])
+        if has_word or (EMOJI, "") in tokens[at]:
+            yield at
+        words += has_word
+        if has_word and (words == _WORDS_AFTER_A_CUE or tokens[at][-1][0] == START):
+            return
 
 
 def _is_cue(chunks: Sequence[str], at: int, cues: Sequence[str]) -> bool:
