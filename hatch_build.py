@@ -8,15 +8,8 @@ from Cython.Build import cythonize
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from setuptools import Distribution, Extension
 
-# The .pxd files give the types, so the annotations are left to mypy.
-DIRECTIVES = {
-    "annotation_typing": False,
-    "boundscheck": False,
-    "cdivision": True,
-    "infer_types": True,
-    "initializedcheck": False,
-    "wraparound": False,
-}
+# The .pxd files give the types, so the annotations are left to mypy unless a module says otherwise.
+DIRECTIVES = {"annotation_typing": False, "infer_types": True, "initializedcheck": False}
 RUNTIME = "foreword._cython"  # Cython's support code, compiled once for all modules.
 
 

@@ -47,7 +47,13 @@ class Predictor:
     ) -> list[Suggestion]:
         """The suggestions for the text before a cursor, best first."""
         options = Options(
-            max_suggestions or 3, text_after, exclude, extra_words, no_sentence_capitals, taps
+            max_suggestions or 3,
+            text_after,
+            exclude,
+            extra_words,
+            no_sentence_capitals,
+            taps,
+            corrections=False,
         )
         return self.bar(text, options).suggestions
 

@@ -1,6 +1,7 @@
 """When a correction is sure, from what the engine knew of words whose meaning is known."""
 
 import random
+from collections import Counter
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -14,9 +15,9 @@ from foreword.language import get_language
 from foreword_simulator.mistakes import Mistake, mistype
 from foreword_simulator.words import WORD, fold
 
-PRECISION = 0.935  # On real typos. The threshold is the lowest that reaches it.
+PRECISION = 0.95  # On real typos. The threshold is the lowest that reaches it.
 # How much an example of each origin counts. Changing a name is the worst that can happen.
-WEIGHTS = {"clean": 1, "name": 2, "lower-case name": 0.3, "typo": 1, "sloppy": 1, "touched": 1}
+WEIGHTS = {"clean": 2, "name": 2, "lower-case name": 0.3, "typo": 1, "sloppy": 1, "touched": 1}
 _PRIOR = 0.02
 _ENGLISH = get_language("en")
 _GROUPS = list(
@@ -167,5 +168,11 @@ def fit(set_aside):
         changed = applied & (origin == name)
         mended = (changed & right).sum()
         print(f"{name}: {changed.sum() / total:.3%} changed, {mended / total:.1%} mended")
+    harmed = Counter(
+        c.typed.split()[-1] for c, a in zip(judged, applied & (origin == "clean"), strict=True) if a
+    )
+    print(
+        "The clean words that it changes most:", *(f"{w} ({n})" for w, n in harmed.most_common(60))
+    )
     rows = weights.reshape(len(_GROUPS), -1).round(2).tolist()
     return {"confidence": dict(zip(_GROUPS, rows, strict=True)), "sure": sure}

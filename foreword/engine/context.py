@@ -23,17 +23,6 @@ Token = tuple[str, str]  # Folded, and as typed if it is a word.
 class Context:
     """All that depends only on the text before the current word."""
 
-    __slots__ = (
-        "barred",
-        "before",
-        "chunks",
-        "distribution",
-        "history",
-        "ngrams",
-        "starts_sentence",
-        "tokens",
-    )
-
     def __init__(self, before: str, chunks: list[str]) -> None:
         self.before = before
         self.chunks = chunks  # What lies between its spaces.

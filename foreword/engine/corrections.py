@@ -1,3 +1,4 @@
+# cython: annotation_typing=True
 """What may have been meant if the word ends here: another word, two words, or the end of one."""
 
 import math
@@ -15,12 +16,11 @@ from foreword.language import APOSTROPHES
 from foreword.text import LEADING_MARKS, START
 
 MOST = 3
+_CLEAR_LEAD = 10
 
 
 class Corrections:
     """`find` fills `suggestions`, and clears `is_whole` if the store was away."""
-
-    __slots__ = ("_after", "_mixture", "_readings", "is_whole", "suggestions")
 
     def __init__(self, mixture: Mixture, after: str) -> None:
         self._mixture = mixture
@@ -74,11 +74,20 @@ class Corrections:
         if text := self._same_word(force_capitals):
             ngrams = cursor.context.ngrams
             order = ngrams.order(cursor.word) if ngrams and cursor.word >= 0 else 0
-            probability = max(as_typed * mixture.scale, *map(_probability, found), 1e-9)
-            first = Suggestion(
-                text, probability, cursor.typed, may_apply, Kind.CORRECTION, order, self._after
+            # "tue" may be "Tue", but is more likely a slip for "the".
+            others = [each for each in found if each.text != text]
+            probability = as_typed * mixture.scale if may_slip else 1.0
+            is_clear = probability >= _CLEAR_LEAD * sum(map(_probability, others))
+            same = Suggestion(
+                text,
+                probability,
+                cursor.typed,
+                may_apply and is_clear,
+                Kind.CORRECTION,
+                order,
+                self._after,
             )
-            found = [first, *(each for each in found if each.text != text)][:MOST]
+            found = sorted([same, *others], key=_probability, reverse=True)[:MOST]
         self.suggestions = found
 
     def _same_word(self, force_capitals: bool) -> str:

@@ -1,3 +1,4 @@
+# cython: annotation_typing=True
 """One model's reading of a request, and its n-grams as a source of words."""
 
 import math
@@ -19,19 +20,6 @@ _LEAST_TYPED = 1e-3  # The share of a tap for the key in the text, if the tap gi
 
 class Cursor:
     """`typed` is the current word as it stands, `token` the same folded, and `word` its number."""
-
-    __slots__ = (
-        "case",
-        "context",
-        "has_digit",
-        "has_word",
-        "model",
-        "opens",
-        "token",
-        "typed",
-        "weight",
-        "word",
-    )
 
     def __init__(self, model: Model, text: str, options: Options, known: Context | None) -> None:
         """`known` is used again if it is this text's context."""

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 """The costs of mistakes, as tables over a language's letters. Compiled; see the .pxd file."""
 
 from collections.abc import Mapping

@@ -1,3 +1,4 @@
+# cython: annotation_typing=True
 """The one path from a request to its reply: read, fetch, mix, search, present."""
 
 from collections.abc import Collection, Iterator, Sequence
@@ -93,6 +94,8 @@ class Keystroke:
         if not cursor.typed and cursor.context.distribution:
             reply.expects = model.expectations.after(cursor.context.distribution)
         elif model.policy.correct_typos and mixture.models and cursor.has_word:
+            if not (options.corrections or (bar and _may_correct(bar[0], cursor))):
+                return
             is_completion = bar and bar[0].kind is Kind.COMPLETION
             completion = bar[0].probability if is_completion else 0.0
             corrections = Corrections(mixture, after)
@@ -123,6 +126,7 @@ class Keystroke:
             look_ahead=False,
             next_keys=False,
             max_emoji=0,
+            corrections=False,
         )
         before, phrase = self._text.removesuffix(first.replaces), first.text
         for _ in range(_LONGEST_PHRASE - 1 if chance >= least else 0):
@@ -169,3 +173,9 @@ class Keystroke:
         # A bar whose neural pass is not ready is left out.
         ready = [(step, each.reply) for step, each in later.items() if not each.reply.degraded]
         self.reply.look_ahead = () if self.reply.degraded else ready
+
+
+def _may_correct(suggestion: Suggestion, cursor: Cursor) -> bool:
+    """Two edits add at most two letters."""
+    added = len(suggestion.text) - suggestion.text.count("'") - len(cursor.token)
+    return suggestion.text != cursor.typed and (added <= 2 or suggestion.kind is Kind.CORRECTION)

@@ -1,3 +1,4 @@
+# cython: annotation_typing=True
 """Every source of words for one request, with its weight."""
 
 import math
@@ -17,17 +18,6 @@ _PUNCTUATION = "\"'.,!?:;()[]“”„«»…-\n"
 
 class Mixture:
     """`models` and `personal` have words of their own accord. `sources` are all of them."""
-
-    __slots__ = (
-        "cursor",
-        "full_form",
-        "known",
-        "models",
-        "personal",
-        "scale",
-        "sources",
-        "unwanted",
-    )
 
     def __init__(
         self, cursors: Sequence[Cursor], text: str, options: Options, personal: Personal | None

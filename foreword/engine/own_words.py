@@ -22,8 +22,6 @@ _OFFERED = int(Mask.OFFERED)
 class OwnWords:
     """The owner of such a source: how its words are spelt, and what they replace."""
 
-    __slots__ = ("cursor", "known", "spellings", "typed")
-
     def __init__(self, cursor: Cursor, spellings: Mapping[str, str], known: bool) -> None:
         self.cursor = cursor
         self.spellings = spellings  # By token. The model spells the others.

@@ -20,7 +20,8 @@ def present(
     for score, source, word, order in candidates:
         owner, token = source.owner, source.trie.tokens[word]
         if source.ngrams is not None:
-            text = written(owner.spelling(word), owner)
+            cursor = owner
+            text = written(cursor.spelling(word), cursor)
         elif is_word(text := owner.spelling(token)) or source.pinned:
             text = written(text, owner.cursor)
         if kind or source.pinned or not token.startswith(source.typed):
@@ -32,9 +33,8 @@ def present(
                 break
         else:
             probability = min(1.0, score * scale)
-            suggestions.append(
-                Suggestion(text, probability, owner.typed, False, its_kind, order, after)
-            )
+            fields = text, probability, owner.typed, False, its_kind, order, after
+            suggestions.append(tuple.__new__(Suggestion, fields))  # A third of a call's time.
     return suggestions
 
 

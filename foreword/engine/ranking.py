@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 """The best few of the candidates that a search offers. Compiled; see the .pxd file."""
 
 _NEVER = 1e5

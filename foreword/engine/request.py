@@ -29,6 +29,8 @@ class Options:
     max_emoji: int = 0
     next_keys: bool = False
     look_ahead: bool = False
+    # If false, they are left out unless the first suggestion may be the sure one.
+    corrections: bool = True
 
     def __post_init__(self) -> None:
         if not 1 <= self.max_suggestions <= MAX_SUGGESTIONS:

@@ -12,7 +12,7 @@ cdef double _NEVER, _SLACK, _LAST_IN_LINE
 @cython.final
 cdef class Search:
     cdef double _passed_over, _unfinished, _bar_margin, _correction_margin, _worst, _split_lift
-    cdef double _one_edit_margin, _two_edits_margin, _bar_edit_margin, _unlikely
+    cdef double _one_edit_margin, _two_edits_margin, _bar_edit_margin, _unlikely, _uncommon
     cdef Ranking _ranking, _splits
     cdef long long[512] _shown
     cdef int _shown_count, _steps, _first_word, _length, _back, _edits

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 """The exact search for the words that best explain some keys. Compiled; see the .pxd file.
 
 It walks each source's trie depth first, following the keys and then trying edits, and leaves a
@@ -37,6 +38,7 @@ class Search:
         self._one_edit_margin = -log(fitted["one_edit_noise"])
         self._two_edits_margin = -log(fitted["two_edits_noise"])
         self._bar_edit_margin = -log(fitted["bar_edit_noise"])
+        self._uncommon = -log(fitted["bar_edits_below"])
         self._unlikely = -log(fitted["two_edits_below"])
         self._worst = -log(fitted["least_score"])
         self._split_lift = log(fitted["split_lift"])
@@ -117,8 +119,8 @@ class Search:
             limit = self._ranking.doubt_limit
 
     def _walk_further(self, edits: int, nearest: float, margin: float) -> None:
-        """For words that cost at most `margin` more than the `nearest` that took fewer edits."""
-        if edits < 2 or nearest > self._unlikely:
+        """Only if the `nearest` word with fewer edits is unlikely, and within `margin` of it."""
+        if nearest > (self._unlikely if edits > 1 else self._uncommon):
             self._cap = nearest + margin
             self._walk(0, edits)
 

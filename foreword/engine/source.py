@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 """One source of words for one request, and the keys to match it with. Compiled; see the .pxd."""
 
 from typing import Any

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 """A sorted list of words as a trie in flat arrays. Compiled, with the types in the .pxd file."""
 
 from array import array

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 """The cost (-ln p) of each word after one context. Compiled, with the types in the .pxd file."""
 
 from array import array

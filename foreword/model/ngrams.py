@@ -18,8 +18,6 @@ History = tuple[int, ...]  # The numbers of a context's tokens, newest last.
 class Pages:
     """What a history needs from a store. The caller leaves `pages` empty if the store is away."""
 
-    __slots__ = ("history", "keys", "pages", "shorter")
-
     def __init__(self, history: History, keys: list[bytes], shorter: Distribution) -> None:
         self.history = history
         self.keys = keys
@@ -64,7 +62,8 @@ class NgramModel:
             self._room -= _size(context, found)
         self._touch(history)
         while self._room < 0:
-            self._room += _size(*self._held.popitem(last=False))
+            context, evicted = self._held.popitem(last=False)
+            self._room += _size(context, evicted)
         return found
 
     def _touch(self, context: History) -> None:

@@ -24,6 +24,7 @@ NO_NOISE |= {
     "least_score": 1e-80,
     "bar_edit_noise": 1e-80,
     "two_edits_below": 1,
+    "bar_edits_below": 1,
 }
 SEEDS, SLOTS = st.integers(0, 2**32), st.integers(1, 6)
 TYPED = st.text("aesw", max_size=5)
