@@ -6,8 +6,9 @@ from subprocess import DEVNULL
 import numpy as np
 import polars as pl
 
-from benchmarks.common import WORK, run, show
+from benchmarks.common import WORK, messages, run, show
 from benchmarks.peers import kenlm, write_tokens
+from foreword import Predictor
 from foreword.corpus import Selection
 from foreword_loader.formats.arpa import read_arpa
 from tests.corpora import Tables
@@ -64,5 +65,8 @@ def main(data):
             if len(gaps) % 100 == 0:
                 sums.append(sum(tables.after(history).values()))
             history.append(word)
+    theirs = float(re.search(r"Perplexity including OOVs:\s+(\S+)", scored.decode())[1])
+    ours = Predictor.open(pruned).score("\n".join(messages(data.mail))).perplexity
+    print(f"The perplexity of mail is {ours:.2f} by `Predictor.score`, and {theirs:.2f} by KenLM.")
     print(f"Pruned: KenLM scores {len(gaps):,} tokens within {max(gaps):.5f} (log10) of us,")
     print(f"and {len(sums)} distributions sum to between {min(sums):.4f} and {max(sums):.4f}.\n")

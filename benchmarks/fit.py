@@ -8,8 +8,12 @@ No held-out file is read. The sections, in the order in which they are fitted:
                 simulated touches (`fitting/edits.py`).
     confidence  When a typed word is a mistake: a logistic regression on real typos, simulated ones
                 and clean text. `sure` has its thresholds (`fitting/confidence.py`).
-    search, message, languages, phrase, profile
+    search, message, languages, phrase
                 One number at a time, from a few values each (`fitting/choices.py`).
+
+The rest of `search` trades rare corrections for speed, and is left as it stands: a candidate is
+dropped below `*_noise` times the best one or below `least_score`; edits are tried only where the
+best word is below `*_below`; and one word makes the next at most `split_lift` times likelier.
 """
 
 import json

@@ -1,16 +1,18 @@
 """Prediction in this process, from model files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from foreword.engine.keystroke import Keystroke
 from foreword.engine.model import Model
+from foreword.engine.needs import Need
 from foreword.engine.reply import Reply, Suggestion
 from foreword.engine.request import MAX_MODELS, Options, Policy
 from foreword.errors import InvalidRequestError
 from foreword.keyboard import Tap
 from foreword.model.file import ModelFile
 from foreword.model.ngrams import NgramModel
+from foreword.scoring import Score
 
 type _Path = str | os.PathLike[str]
 
@@ -61,10 +63,19 @@ class Predictor:
         """The whole reply: suggestions, corrections, and all else that `options` ask for."""
         return self.run(Keystroke(self.models, text, options or Options()))
 
+    def score(self, text: str) -> Score:
+        """A text's probability and perplexity, by the first model. A line ends a sentence."""
+        score = Score()
+        for line in text.split("\n"):
+            self._fetch(score.add(self.models[0], line))
+        return score
+
     def run(self, keystroke: Keystroke) -> Reply:
-        """Meets a keystroke's needs from the files."""
-        for need in keystroke.answer():
+        self._fetch(keystroke.answer())
+        return keystroke.reply
+
+    def _fetch(self, needs: Iterable[Need]) -> None:
+        for need in needs:
             assert isinstance(need, list)  # No neural model was named.
             for model, wanted in need:
                 wanted.pages = list(map(self._files[model].page, wanted.keys))
-        return keystroke.reply

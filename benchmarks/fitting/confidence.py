@@ -29,7 +29,7 @@ _KINDS = {
     **dict.fromkeys((Mistake.NEIGHBOUR, Mistake.SWAP, Mistake.DROPPED_LETTER), 4),
     **dict.fromkeys((Mistake.EXTRA_LETTER, Mistake.DROPPED_SPACE), 4),
     **dict.fromkeys((Mistake.LETTER_FOR_SPACE, Mistake.TWO_SLIPS, Mistake.DIGIT), 1),
-    Mistake.STRAY_SPACE: 2,
+    Mistake.STRAY_SPACE: 3,
 }
 
 
@@ -132,6 +132,10 @@ def fit(set_aside):
     cases = list(_cases(set_aside))
     edited = {case.typed for case in _clean(set_aside.lines["news"])}
     examples = [each for path in set_aside.models for each in _examples(path, cases, edited)]
+    return _regress(set_aside, cases, examples)
+
+
+def _regress(set_aside, cases, examples):
     judged, named, evidence, share, right = zip(*examples, strict=True)
     member = np.array([[group in each for group in _GROUPS] for each in named], float)
     evidence, share, right = np.array(evidence, float), np.array(share), np.array(right)

@@ -18,7 +18,7 @@ TOUCHED_SHARE = 0.25  # As many wrong keys as this share of the typos come from 
 ASSUMED = {
     "accent": 0.1,
     "apostrophe": 0.1,
-    "space missing": 0.01,
+    "space missing": 0.03,
     "space extra": 0.002,
     "space wrong": 1e-5,
     "space wrong near": 100,

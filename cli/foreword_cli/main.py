@@ -16,6 +16,7 @@ COMMANDS = [
     "models",
     "predict",
     "profiles",
+    "score",
     "serve",
     "simulate",
 ]

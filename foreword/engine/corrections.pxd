@@ -12,6 +12,6 @@ cdef class Corrections:
     cdef readonly bint is_whole
 
     cdef str _same_word(self, bint force_capitals)
-    cdef bint _is_worth(self, double score)
+    cdef bint _is_worth(self, double score, double share)
 
 cdef list _with_word_before(Cursor cursor)

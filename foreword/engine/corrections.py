@@ -16,6 +16,7 @@ from foreword.language import APOSTROPHES
 from foreword.text import LEADING_MARKS, START
 
 MOST = 3
+_STRONG = 0.02
 _CLEAR_LEAD = 10
 
 
@@ -109,11 +110,17 @@ class Corrections:
         model, unwanted = cursor.model, self._mixture.unwanted
         if tokens[first] in unwanted or tokens[second] in unwanted:
             return
-        history = (first,)[: model.ngrams.description.order - 1]
-        words, is_whole = yield from distribution(model, history)
-        self.is_whole &= is_whole
+        # The bigram's row is nearly always held. Only a strong reading is worth a longer one.
+        length = model.ngrams.description.order - 1
+        for history in (first,), (*cursor.context.history, first):
+            words, is_whole = yield from distribution(
+                model, history[max(0, len(history) - length) :]
+            )
+            self.is_whole &= is_whole
+            if not self._is_worth(score * words.probability(second), _STRONG):
+                break
         score *= words.probability(second)
-        if not self._is_worth(score):
+        if not self._is_worth(score, FITTED["search"]["correction_noise"]):
             return
         before = [token for token, _ in cursor.context.tokens]
         if model.bars(tokens[second], [*before, tokens[first]]):
@@ -143,7 +150,10 @@ class Corrections:
             self.is_whole &= is_whole
             cost += after.cost(cursor.word)
         score = math.exp(-cost - typing) * cursor.weight
-        if not self._is_worth(score) or token in self._mixture.unwanted:
+        if (
+            not self._is_worth(score, FITTED["search"]["correction_noise"])
+            or token in self._mixture.unwanted
+        ):
             return
         if model.bars(token, [each for each, _ in older]):
             return
@@ -160,15 +170,13 @@ class Corrections:
         suggestion = self._suggestion(text, score, replaces, words.order(word))
         self._readings.append(Reading(suggestion, cursor, situation, token, cost))
 
-    def _is_worth(self, score: float) -> bool:
-        """As in the search, what is far behind another reading or the word itself is noise."""
+    def _is_worth(self, score: float, share: float) -> bool:
+        """Whether a score is at least this share of the best reading's, and of the word's own."""
         cursor = self._mixture.cursor
         best = max((reading.suggestion.probability for reading in self._readings), default=0)
         if cursor.word >= 0 and cursor.context.distribution:
             best = max(best, cursor.context.distribution.probability(cursor.word) * cursor.weight)
-        least: float = max(
-            best * FITTED["search"]["correction_noise"], FITTED["search"]["least_score"]
-        )
+        least: float = max(best * share, FITTED["search"]["least_score"])
         return score >= least
 
     def _suggestion(self, text: str, score: float, replaces: str, order: int) -> Suggestion:

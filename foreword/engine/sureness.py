@@ -113,6 +113,9 @@ def _is_left_alone(leader: Reading, mixture: Mixture, evidence: Evidence, has_ta
         return True  # It is right in another language.
     if not has_taps and cursor.case is Case.SHIFT and not cursor.opens and len(token) < 5:
         return not _is_habit(leader)  # Nearly every short string is somebody's name.
+    is_right = leader.form == "word" and not has_taps and model.lists(token, cursor.word)
+    if is_right and evidence.leader > evidence.as_typed:
+        return True  # A right word gives way only to one that suits the context better.
     if evidence.misspelt or _is_habit(leader):
         return False
     if cursor.word < 0 and not has_taps and model.lists(token, -1):
