@@ -40,7 +40,7 @@ def main(data):
     commands = {
         "predict, starter": ("predict", "How are ", "--model-file", starter_model()),
         "predict, full model": ("predict", "How are ", "--model-file", data.full_model),
-        "build, ten lines": ("build", ten, "--out", model),
+        "build, ten lines": ("build", ten, "--min-sources", 1, "--out", model),
         "explore, ten lines": ("explore", ten, "--out", WORK / "ten.html"),
         "simulate, ten lines": ("simulate", ten),
         "export, starter": ("export", starter_model(), "--out", arpa),

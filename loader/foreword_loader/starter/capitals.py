@@ -59,9 +59,8 @@ class Capitals:
 
     def written(self, token: str) -> Written:
         if spelling := self.lexicon.given.get(token):
-            is_also_common = self.lexicon.readings(token)[0] is not None
-            share = MOSTLY if is_also_common else ALWAYS
-            return Written(spelling, share if spelling[0].isupper() else SOMETIMES)
+            # People write brands and technical terms in lower case too, so no capital is forced.
+            return Written(spelling, MOSTLY if spelling[0].isupper() else SOMETIMES)
         if token in self.language.always_capital:
             return Written(self.language.capitalise(token), ALWAYS)
         if token in self.lexicon.informal:
