@@ -26,6 +26,7 @@ describe("a tap", () => {
     ["go |home", "bac", "back", "", "go back |home"],
     ["go |home", "bx\ba", "back", "", "go back |home"],
     ["go far |home", "\bth", "farther", "", "go farther |home"],
+    ["say |'hi'", "n", "now", "", "say now |'hi'"],
     ["|home", "g", "go", "ba", "go ba|home"],
     ['say |"hi"', "n", "now", "", 'say now |"hi"'],
     ['"thank y|"', "", "you", "", '"thank you|"'],
@@ -62,7 +63,8 @@ describe("a tap", () => {
   });
 
   for (const [maxLength, result] of [
-    [9, "tomorrow |"],
+    [10, "tomorrow |"],
+    [9, "tomorrow|"],
     [8, "tomorrow|"],
     [7, "tom|"],
   ]) {

@@ -173,3 +173,9 @@ def test_learning_without_redis_says_what_it_needs(server):
     reply = call(server, "/v1/learn", {"profile_key": KEY, "text": "Hello"})
     assert reply.json["error"]["status"] == "FAILED_PRECONDITION"
     assert "Redis" in reply.message
+
+
+def test_a_browser_keeps_the_script_until_it_changes(server):
+    version = call(server, "/foreword-bar.js").headers["ETag"]
+    assert call(server, "/foreword-bar.js", If_None_Match=version).status == 304
+    assert b"class ForewordBar" in call(server, "/foreword-bar.js", If_None_Match='"old"').body

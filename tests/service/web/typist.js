@@ -45,7 +45,7 @@ export class Typist {
   suggestion(text) {
     const { before, rest } = this.draft.cursor;
     const [replaces] = before.match(/\p{L}*$/u);
-    return { text, replaces, replaces_after: replaces && rest.match(/^\p{L}*/u)[0] };
+    return { text, replaces, replaces_after: replaces && rest.match(/^(?:'?\p{L})*/u)[0] };
   }
 
   tap(text, choice = this.suggestion(text), offeredAt = this.draft.cursor) {

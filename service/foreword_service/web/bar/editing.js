@@ -61,7 +61,7 @@ export function moved(span, change) {
 
 /** @param {string} text @param {number} at */
 export const startsWord = (text, at) =>
-  STARTS_WITH_LETTER.test(text.slice(at)) &&
+  /^['’]?[\p{L}\p{M}\p{N}]/u.test(text.slice(at)) &&
   !/[\p{L}\p{M}\p{N}]['’]?$/u.test(lastLine(text.slice(0, at)));
 
 /** The letters before the cursor, unless the word goes on after it. @param {Cursor} cursor */
@@ -79,7 +79,7 @@ export const wordGoesOn = (following) => WORD_GOES_ON.test(following);
 function attaches(text, before) {
   if (text.search(DOUBLE_QUOTES) === 0)
     return (lastLine(before).match(DOUBLE_QUOTES)?.length ?? 0) % 2 === 1;
-  return CLOSING_MARK.test(text) || JOINING_MARK.test(text);
+  return CLOSING_MARK.test(text) || (JOINING_MARK.test(text) && !QUOTATION.test(text));
 }
 
 /** @param {string} following A mark that was moved up to a word, and what came next. @param {string} language */
@@ -110,7 +110,8 @@ export function tapEdit(choice, offeredAt, { before, after, rest }, maxLength) {
   const room = maxLength - (stem.length + word.length + following.length);
   if (room < 0) return null;
   const hasSpace = !digit && following.startsWith(" ");
-  const space = hasSpace || (!digit && room > 0 && !attaches(following, stem)) ? " " : "";
+  // The field's last character is kept for a full stop.
+  const space = hasSpace || (!digit && room > 1 && !attaches(following, stem)) ? " " : "";
   return {
     reason: "tap",
     start: stem.length,
