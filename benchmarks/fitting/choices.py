@@ -70,7 +70,7 @@ def phrase(set_aside):
         print(f"Offered at {share:.1%} of words, and right {right:.1%} of the time.")
         return share if right >= PHRASES_RIGHT else right - 1
 
-    return _choose("phrase", {"least_probability": (0.2, 0.23, 0.26, 0.3, 0.35)}, offered)
+    return _choose("phrase", {"least_probability": (0.24, 0.26, 0.28, 0.3, 0.35)}, offered)
 
 
 FITTERS = {each.__name__: each for each in (search, message, languages, phrase)}

@@ -15,7 +15,7 @@ from foreword.language import get_language
 from foreword_simulator.mistakes import Mistake, mistype
 from foreword_simulator.words import WORD, fold
 
-PRECISION = 0.95  # On real typos. The threshold is the lowest that reaches it.
+PRECISION = 0.935  # On real typos. The threshold is the lowest that reaches it.
 # How much an example of each origin counts. Changing a name is the worst that can happen.
 WEIGHTS = {"clean": 2, "name": 2, "lower-case name": 0.3, "typo": 1, "sloppy": 1, "touched": 1}
 _PRIOR = 0.02

@@ -5,13 +5,12 @@ from collections import defaultdict
 from foreword.engine.mixture import Mixture
 from foreword.engine.reply import Suggestion
 
-_WORDS_CONSULTED = 40
-_COVERED = 0.98
+_WORDS_CONSULTED = 50
+_COVERED = 0.995
 _MOST_KEYS = 24
 _TYPES_ON = 0.05  # The chance that a typist passes over their word on the bar.
 _BEFORE_MARK = 0.15  # The chance that a word is followed by punctuation, not a space.
 _MARKS = {".": 0.5, ",": 0.25, "?": 0.15, "!": 0.1}
-_OTHER_WORDS = 0.1  # The least share of the words that were not consulted.
 
 
 def likely_steps(mixture: Mixture, text: str, bar: list[Suggestion]) -> list[str | int]:
@@ -40,10 +39,11 @@ def likely_steps(mixture: Mixture, text: str, bar: list[Suggestion]) -> list[str
         chances[key] += probability
     chances.pop("", None)
     total = sum(probability for probability, _, _, _ in words) or 1.0
-    others = total * _OTHER_WORDS if typed else max(0.0, 1 - total)
-    for rank, letter in enumerate(cursor.model.letters[:_MOST_KEYS]):
-        key = cursor.model.language.capitalise(letter) if cursor.case and not typed else letter
-        chances[key] += others / (rank + 8) / 1.4
+    # Inside a word, a letter that leads to no likely word is rare, and its bar is the dearest.
+    others = 0.0 if typed else max(0.0, 1 - total)
+    for rank, letter in enumerate("" if typed else cursor.model.letters[:_MOST_KEYS]):
+        key = cursor.model.language.capitalise(letter) if cursor.case else letter
+        chances[key] += others / (rank + 8) / 1.4  # A rough share by frequency, which sums to one.
     wanted = sum(chances.values()) - (1 - _COVERED) * (total + others)
     steps: list[str | int] = [*range(len(bar)), *(" " if typed else "")]
     for key in sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST_KEYS]:

@@ -295,7 +295,8 @@ class PredictResponse(_message.Message):
 
     @_builtins.property
     def emoji(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
-        """Up to `max_emoji` for the word being typed or just finished, best first. One replaces a word
+        """Up to `max_emoji` for the word being typed or just finished, a profile's own first.
+        One replaces a word
         that is being typed, and follows a finished one. They have no `probability`.
         """
 
@@ -625,7 +626,7 @@ class ForgetRequest(_message.Message):
     profile_key: _builtins.str
     """See `LearnRequest.profile_key`."""
     word: _builtins.str
-    """The word to remove, in any case, with its possessive and the phrases that hold it. Empty
+    """The word or emoji to remove, in any case, with its possessive and the phrases that hold it. Empty
     removes everything.
     """
     def __init__(
