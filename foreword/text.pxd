@@ -1,6 +1,3 @@
-cimport cython
-
-@cython.final
 cdef class Tokeniser:
     cdef readonly object language, pattern
     cdef object _scanner
