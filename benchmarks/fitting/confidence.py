@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize, special
 
 from foreword import Keyboard, Options, Predictor
-from foreword.engine.confidence import CASES, SITUATIONS, groups
+from foreword.engine.confidence import CASES, SITUATIONS, Evidence, groups
 from foreword.engine.fitted import FITTED
 from foreword.language import get_language
 from foreword_simulator.mistakes import Mistake, mistype
@@ -18,6 +18,7 @@ from foreword_simulator.words import WORD, fold
 PRECISION = 0.935  # On real typos. The threshold is the lowest that reaches it.
 # How much an example of each origin counts. Changing a name is the worst that can happen.
 WEIGHTS = {"clean": 2, "name": 2, "lower-case name": 0.3, "typo": 1, "sloppy": 1, "touched": 1}
+_BETWEEN_WORDS = 6
 _PRIOR = 0.02
 _ENGLISH = get_language("en")
 _GROUPS = list(
@@ -140,7 +141,10 @@ def _regress(set_aside, cases, examples):
     member = np.array([[group in each for group in _GROUPS] for each in named], float)
     evidence, share, right = np.array(evidence, float), np.array(share), np.array(right)
     origin = np.array([case.origin for case in judged])
-    weight = np.array([WEIGHTS[each] for each in origin])
+    weight = np.array([WEIGHTS[each] for each in origin], float)
+    # A simulated stray space falls anywhere, but people put theirs between words: "some thing".
+    between_words = evidence[:, Evidence._fields.index("frequency")] < 1
+    weight[right & between_words & (member[:, _GROUPS.index("joined")] > 0)] *= _BETWEEN_WORDS
 
     def mistaken(weights):
         return special.expit(((member @ weights.reshape(len(_GROUPS), -1)) * evidence).sum(axis=1))

@@ -16,6 +16,7 @@ from foreword.language import APOSTROPHES
 from foreword.text import LEADING_MARKS, START
 
 MOST = 3
+_LETTER_AS_WORD = 6.5  # Dictionaries list every letter, but only ones as cheap as "a" are words.
 _STRONG = 0.02
 _CLEAR_LEAD = 10
 
@@ -110,6 +111,9 @@ class Corrections:
         model, unwanted = cursor.model, self._mixture.unwanted
         if tokens[first] in unwanted or tokens[second] in unwanted:
             return
+        for word in first, second:
+            if len(tokens[word]) == 1 and model.ngrams.unigrams.cost(word) > _LETTER_AS_WORD:
+                return
         # The bigram's row is nearly always held. Only a strong reading is worth a longer one.
         length = model.ngrams.description.order - 1
         for history in (first,), (*cursor.context.history, first):

@@ -13,6 +13,7 @@ from foreword.engine.reply import Suggestion
 from foreword.model.distribution import Distribution
 from foreword.model.header import Trait
 
+_CLEAR_LEAD = math.log(3)
 _RAREST = 1e-9  # Stands for the frequency of a word that no list has.
 _COMMON_COST = 7.0  # Words as common as "with" are seldom halves of a compound.
 _NOT_PROSE = ("#", "_", "/", "\\")  # After these come tags, names in code, and paths.
@@ -114,8 +115,9 @@ def _is_left_alone(leader: Reading, mixture: Mixture, evidence: Evidence, has_ta
     if not has_taps and cursor.case is Case.SHIFT and not cursor.opens and len(token) < 5:
         return not _is_habit(leader)  # Nearly every short string is somebody's name.
     is_right = leader.form == "word" and not has_taps and model.lists(token, cursor.word)
-    if is_right and evidence.leader > evidence.as_typed:
-        return True  # A right word gives way only to one that suits the context better.
+    lead = 10 * (evidence.as_typed - evidence.leader)
+    if is_right and (lead < _CLEAR_LEAD or leader.suggestion.order < 2):
+        return True  # A right word gives way only to one that this context calls for.
     if evidence.misspelt or _is_habit(leader):
         return False
     if cursor.word < 0 and not has_taps and model.lists(token, -1):

@@ -80,7 +80,7 @@ def test_typed_capitals_are_kept_and_a_quotation_need_not_end_a_sentence(starter
     [
         ("ann@exa", "ann@example.org", "ann@exa"),
         ("Write to (ann@example.", "ann@example.org", "ann@example."),
-        ("an", "ann@example.org", "an"),
+        ("ann", "ann@example.org", "ann"),
         ("the x2", "X200", "x2"),
         ("in Port M", "Port Moody", "Port M"),
     ],
