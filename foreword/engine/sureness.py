@@ -53,6 +53,10 @@ def needs_capital(cursor: Cursor) -> bool:
         return True
     if not model.is_capitalised(cursor.word):
         return False
+    # A short name, or one that no dictionary has, is as often a slip: "jan" for "can".
+    is_doubtful = len(cursor.token) < 4 or not model.lists(cursor.token, cursor.word)
+    if is_doubtful and cursor.token not in model.language.always_capital:
+        return model.language.nouns_have_capitals and model.offers(cursor.token)
     return model.offers(cursor.token) and not cursor.context.before.endswith(_NOT_PROSE)
 
 
