@@ -7,13 +7,15 @@ Debian's unicode-cldr-core has that folder.
 
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from stopwordsiso import stopwords
 
 from foreword.emoji import LONGEST_PHRASE, everyday_emoji
-from foreword.language import get_language
+from foreword.language import Language, get_language
 
 OUT = Path(__file__).parents[1] / "foreword" / "emoji" / "keywords"
 CLDR_CODES = {"nb": "no"}
@@ -23,14 +25,15 @@ MOST_SHARING, MOST_SHARING_IN_NAME = 4, 12
 MOST_FOR_A_KEYWORD = 3
 
 
-def keywords(file, language, everyday):
+def keywords(file: Path, language: Language, everyday: Mapping[str, Any]) -> dict[str, list[str]]:
     fold = language.fold
     names, listed = {}, {}
     for entry in ElementTree.parse(file).iter("annotation"):
+        text = entry.text or ""
         if entry.get("type") == "tts":
-            names[entry.get("cp")] = fold(entry.text)
+            names[entry.get("cp")] = fold(text)
         else:
-            listed[entry.get("cp")] = [fold(word.strip()) for word in entry.text.split("|")]
+            listed[entry.get("cp")] = [fold(word.strip()) for word in text.split("|")]
     sharing = Counter(word for words in listed.values() for word in set(words))
     all_names, common = set(names.values()), stopwords(language.library_code)
     by_name_only = everyday["by_name_only"].split()
@@ -56,7 +59,7 @@ def keywords(file, language, everyday):
     return {word: [each[-1] for each in sorted(found[word])] for word in sorted(found)}
 
 
-def main(folder):
+def main(folder: Path) -> None:
     everyday = everyday_emoji()
     for code in everyday["words"]:
         found = keywords(folder / f"{CLDR_CODES.get(code, code)}.xml", get_language(code), everyday)
