@@ -144,6 +144,8 @@ def test_each_starter_completes_its_words_and_marks_its_misspellings(code):
     predictor, (right, wrong) = Predictor.open(starter_model(code)), EXAMPLES[code]
     language = get_language(code)
     for word in right.split():
-        typed = f"x {language.fold(word)[:-1]}"
-        assert word in [found.text for found in predictor.suggest(typed, max_suggestions=10)]
+        # A word that an earlier bar showed gives way, so any bar before its last letter counts.
+        begun = (f"x {language.fold(word)[:length]}" for length in range(1, len(word)))
+        bars = (predictor.suggest(typed, max_suggestions=10) for typed in begun)
+        assert word in [found.text for bar in bars for found in bar]
     assert with_trait(vocabulary_of(code), Trait.MISSPELT, wrong.split()) == wrong.split()
