@@ -30,6 +30,7 @@ cdef class Search:
     cpdef list completions(self, list sources, unwanted, int count)
     cpdef tuple corrections(self, list sources, unwanted, double as_typed, double completion, int edits)
     cdef void _begin(self, list sources, unwanted, bint whole)
+    cdef list _end(self)
     cdef void _rank(self, int slots, int back, int edits)
     cdef void _walk_further(self, int edits, double nearest, double margin)
     @cython.locals(source=Source)

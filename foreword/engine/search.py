@@ -60,7 +60,7 @@ class Search:
                 self._shown[self._shown_count] = self._ranking.name[at]
                 self._shown_count += 1
         self._rank(slots, 0, edits)
-        return self._candidates()
+        return self._end()
 
     def completions(
         self, sources: list[Source], unwanted: Collection[str], count: int
@@ -68,7 +68,7 @@ class Search:
         """The likeliest words that begin with the keys, whatever earlier bars showed."""
         self._begin(sources, unwanted, False)
         self._rank(count, 0, 0)
-        return self._candidates()
+        return self._end()
 
     def corrections(
         self,
@@ -95,7 +95,8 @@ class Search:
         if edits > 1:
             self._walk_further(2, min(explained, self._ranking.best), self._two_edits_margin)
         self._ranking.finish()
-        return self._candidates(), self._found_splits(), exp(-self._blocked_cost)
+        splits = self._found_splits()
+        return self._end(), splits, exp(-self._blocked_cost)
 
     def _begin(self, sources: list[Source], unwanted: Collection[str], whole: bool) -> None:
         self._sources = sources
@@ -104,6 +105,13 @@ class Search:
         self._shown_count = self._steps = 0
         self._blocked_cost = self._cap = _NEVER
         self._first_word = -1
+
+    def _end(self) -> list[Candidate]:
+        """Lets go of the sources, which hold what was typed and keep a replaced model alive."""
+        found = self._candidates()
+        self._sources, self._unwanted = [], None
+        self._source = None  # type: ignore[assignment]
+        return found
 
     def _rank(self, slots: int, back: int, edits: int) -> None:
         """The bar at `back` keys ago."""

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -84,3 +86,11 @@ def test_predictions_and_completions_are_the_models_top_k(build_model):
 def test_a_request_past_a_limit_is_refused(starter, options):
     with pytest.raises(InvalidRequestError):
         starter.suggest("a", **options)
+
+
+def test_a_model_is_freed_as_soon_as_it_is_replaced(small_model):
+    predictor = Predictor.open(small_model)
+    predictor.bar("How are yuo")
+    model = weakref.ref(predictor.models[0])
+    del predictor
+    assert model() is None
