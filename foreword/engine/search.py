@@ -106,13 +106,6 @@ class Search:
         self._blocked_cost = self._cap = _NEVER
         self._first_word = -1
 
-    def _end(self) -> list[Candidate]:
-        """Lets go of the sources, which hold what was typed and keep a replaced model alive."""
-        found = self._candidates()
-        self._sources, self._unwanted = [], None
-        self._source = None  # type: ignore[assignment]
-        return found
-
     def _rank(self, slots: int, back: int, edits: int) -> None:
         """The bar at `back` keys ago."""
         limit = self._worst
@@ -326,6 +319,13 @@ class Search:
 
     def _is_plain(self, word: int) -> bool:
         return self._trie.flags[word] & (_OFFERED | _UNLISTED) == _OFFERED
+
+    def _end(self) -> list[Candidate]:
+        """Lets go of the sources, which hold what was typed and keep a replaced model alive."""
+        found = self._candidates()
+        self._sources, self._unwanted = [], None
+        self._source = None  # type: ignore[assignment]
+        return found
 
     def _candidates(self) -> list[Candidate]:
         found = []
