@@ -99,8 +99,8 @@ class BlockList:
         allow: Iterable[str] = (),
     ) -> None:
         sources = [language, *map(get_language, language.borrows_from.split())]
-        self._allowed = {language.fold(word) for word in allow}
-        compounds = [_JOINT.split(language.fold(entry).strip("- ")) for entry in block]
+        self._allowed = {language.case.fold(word) for word in allow}
+        compounds = [_JOINT.split(language.case.fold(entry).strip("- ")) for entry in block]
         joined = (joint.join(parts) for parts in compounds for joint in ("", "-", " "))
         self._operators = _Entries(_inflected(joined, language))
         self._listed = _Entries(

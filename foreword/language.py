@@ -9,18 +9,10 @@ from functools import cache, cached_property
 from importlib.resources import files
 
 from foreword.errors import ForewordError
+from foreword.letter_case import LetterCase
 from foreword.threats import Threats
 
-APOSTROPHES = "'’‘ʼ´"
 _OTHER_CODES = {"no": "nb", "tl": "fil"}
-# The soft hyphen, joiners and marks of direction, which may stand unseen inside a word.
-INVISIBLE = "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
-# In Persian and the scripts of India, which lie in this range, two of them are part of a spelling.
-_needless = re.compile(f"(?!(?<=[\u0600-\u0dff])[\u200c\u200d])[{INVISIBLE}]")
-
-
-def without_invisible(word: str) -> str:
-    return word if word.isascii() else _needless.sub("", word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,19 +64,9 @@ class Language:
     threats: Threats = field(default_factory=Threats)
     borrows_from: str = ""
 
-    def fold(self, word: str) -> str:
-        """The form under which a word is counted and matched."""
-        if word.isascii() and not self.lower_case:
-            return word.lower()
-        composed = unicodedata.normalize("NFC", without_invisible(word)).translate(self._to_lower)
-        # A prefix in capitals cannot tell which sigma it ends in, so there is only one.
-        return unicodedata.normalize("NFC", composed.lower()).replace("ς", "σ")
-
-    def upper(self, word: str) -> str:
-        return word.translate(self._to_upper).upper()
-
-    def capitalise(self, word: str) -> str:
-        return word[:1].translate(self._to_upper).title() + word[1:]
+    @cached_property
+    def case(self) -> LetterCase:
+        return LetterCase(self.lower_case)
 
     def plain(self, letter: str) -> tuple[str, ...]:
         """What people type for a letter when they leave its accent off."""
@@ -128,17 +110,8 @@ class Language:
         }
 
     @cached_property
-    def _to_lower(self) -> dict[int, str]:
-        letters = {"İ": "i", **self.lower_case, **dict.fromkeys(APOSTROPHES, "'")}
-        return {ord(letter): folded for letter, folded in letters.items()}
-
-    @cached_property
     def _to_plain(self) -> dict[int, str]:
         return {ord(letter): plain[0] for letter in self.letters if (plain := self.plain(letter))}
-
-    @cached_property
-    def _to_upper(self) -> dict[int, str]:
-        return {ord(lower): upper for upper, lower in self.lower_case.items()}
 
 
 @cache

@@ -32,7 +32,7 @@ class Score:
                 continue
             history = [find(START)]
             for token, spelling in (*sentence, (END, "")):
-                word = find(model.language.fold(spelling)) if token == NUMBER else -1
+                word = find(model.case.fold(spelling)) if token == NUMBER else -1
                 word = word if word >= 0 else find(token)
                 if token == UNKNOWN or not (token[0] == "<" or token in MARKS):
                     self.words += 1

@@ -1,6 +1,14 @@
+cimport cython
+
+from foreword.letter_case cimport LetterCase, without_invisible
+
+@cython.final
 cdef class Tokeniser:
     cdef readonly object language, pattern
     cdef object _scanner
+    cdef LetterCase _case
 
     cpdef list tokens(self, str text)
+    cpdef list chunk_tokens(self, str chunk, bint is_spaced)
     cdef tuple _token(self, kind, str piece)
+    cdef tuple _word(self, str word)

@@ -9,7 +9,8 @@ from functools import cache
 
 import regex
 
-from foreword.language import APOSTROPHES, INVISIBLE, Language, without_invisible
+from foreword.language import Language
+from foreword.letter_case import APOSTROPHES, INVISIBLE, without_invisible
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 NUMBER, DATE, ADDRESS, EMOJI, SYMBOL = "<num>", "<date>", "<address>", "<emoji>", "<symbol>"
@@ -95,24 +96,28 @@ def _kinds(language: Language) -> dict[str, str]:
 
 class Tokeniser:
     def __init__(self, language: Language) -> None:
-        self.language = language
+        self.language, self._case = language, language.case
         kinds = _kinds(language)
         self.pattern = "|".join(f"(?:{pattern})" for pattern in kinds.values())
         self._scanner = regex.compile("|".join(f"(?P<{k}>{p})" for k, p in kinds.items()))
 
     def tokens(self, text: str) -> list[tuple[str, str]]:
         """Each token of a text, with its spelling there if it is a word."""
-        if (word := text.removesuffix(" ")).isalpha():
-            return [self._token("word", word)]
         if len(text) > LONGEST_RUN:
             text = _overlong.sub(STAND_IN, text)
         pieces = self._scanner.finditer(text.replace("\n", " \n").replace("\r", " \r"))
         return [self._token(piece.lastgroup, piece[0]) for piece in pieces]
 
+    def chunk_tokens(self, chunk: str, is_spaced: bool) -> list[tuple[str, str]]:
+        """The same for a run between spaces, which is mostly one word, and may have one after."""
+        if chunk.isalpha():
+            return [self._word(chunk)]
+        return self.tokens(chunk + " " if is_spaced else chunk) if chunk else []
+
     def token(self, piece: str) -> tuple[str, str]:
         """The same for one piece that `pattern` found."""
         if piece.isalpha():
-            return self._token("word", piece)
+            return self._word(piece)
         match = self._scanner.match(piece)
         return self._token(match.lastgroup if match else None, piece)
 
@@ -139,15 +144,18 @@ class Tokeniser:
     def _token(self, kind: str | None, piece: str) -> tuple[str, str]:
         match kind:
             case "word" | "abbreviation" | "initial":
-                word = without_invisible(piece if kind == "word" else piece[: piece.rindex(".")])
-                return (self.language.fold(word), word) if len(word) <= MAX_WORD_LENGTH else _RARE
+                word = piece if kind == "word" else piece[: piece.rindex(".")]
+                return self._word(without_invisible(word))
             case "dotted" | "elision":
-                return self.language.fold(piece[:MAX_WORD_LENGTH]), ""
+                return self._case.fold(piece[:MAX_WORD_LENGTH]), ""
             case "number":
                 return (DATE if _is_date(piece) else NUMBER), piece
             case "mark":
                 return _mark(piece), ""
         return _PLACEHOLDER_OF_KIND.get(kind, SYMBOL), ""
+
+    def _word(self, word: str) -> tuple[str, str]:
+        return (self._case.fold(word), word) if len(word) <= MAX_WORD_LENGTH else _RARE
 
 
 _RARE = (UNKNOWN, "")

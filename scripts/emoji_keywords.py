@@ -26,7 +26,7 @@ MOST_FOR_A_KEYWORD = 3
 
 
 def keywords(file: Path, language: Language, everyday: Mapping[str, Any]) -> dict[str, list[str]]:
-    fold = language.fold
+    fold = language.case.fold
     names, listed = {}, {}
     for entry in ElementTree.parse(file).iter("annotation"):
         text = entry.text or ""

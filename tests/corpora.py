@@ -11,6 +11,7 @@ from foreword.model.distribution import Distribution, Layout, Row
 from foreword.model.file import ModelFile
 from foreword.model.header import decode_vocabulary
 from foreword.model.ngrams import NgramModel, Pages
+from foreword.model.spellings import Spellings
 
 WORDS = ["".join(parts) for parts in product("bdfgklmnprst", "aeiou", "lmnrst", ["", "a", "o"])]
 
@@ -116,4 +117,4 @@ def vocabulary_of(path):
 def spelt(vocabulary, phrase):
     """How a phrase's last word is written after the others."""
     *history, word = map(vocabulary.find, phrase.split())
-    return vocabulary.spelling(word, history)
+    return Spellings(vocabulary).after(tuple(history), word)

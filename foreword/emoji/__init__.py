@@ -53,7 +53,7 @@ class EmojiIndex:
                 if last[:end] not in common:
                     self._unfinished.setdefault((*opening, last[:end]), emoji)
         names = _names(language.code, never=everyday["never"].split())
-        add((name, emoji) for name, emoji in names if language.fold(name) not in common)
+        add((name, emoji) for name, emoji in names if language.case.fold(name) not in common)
         for phrase, emoji in list(self._phrases.items()):
             bare = tuple(map(language.unaccented, phrase))
             if len("".join(bare)) >= _SHORTEST_UNACCENTED and " ".join(bare) not in common:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from foreword.engine.context import Context
 from foreword.engine.model import Model
-from foreword.language import APOSTROPHES, Language
+from foreword.letter_case import APOSTROPHES, LetterCase
 from foreword.text import START
 
 
@@ -42,8 +42,11 @@ def _in_capitals(context: Context, model: Model, shifted: bool) -> bool:
             words *= 2
     if len(words) < 2:
         return False
-    numbers = [model.trie.find(token) for token in words if len(token) > 1]
-    return any(word >= 0 and not model.vocabulary.spelling(word).isupper() for word in numbers)
+    for token in words:
+        word = model.trie.find(token) if len(token) > 1 else -1
+        if word >= 0 and not model.spellings.usual(word).isupper():
+            return True
+    return False
 
 
 def apostrophe_style(typed: str, context: Context) -> str:
@@ -55,12 +58,12 @@ def apostrophe_style(typed: str, context: Context) -> str:
     return "’" if "’" in context.before and "'" not in context.before else "'"
 
 
-def in_case(spelling: str, case: Case, typed: str, language: Language) -> str:
+def in_case(spelling: str, case: Case, typed: str, letters: LetterCase) -> str:
     if case is Case.CAPITALS:
         # "TV" goes on to "TVs", and "I" in capitals to "I'M".
         keeps = len(typed) > 1 and spelling.startswith(typed)
-        return spelling if keeps else language.upper(spelling)
-    return language.capitalise(spelling) if spelling.partition(" ")[0].islower() else spelling
+        return spelling if keeps else letters.upper(spelling)
+    return letters.capitalise(spelling) if spelling.partition(" ")[0].islower() else spelling
 
 
 def with_typed_capitals(text: str, typed: str) -> str:

@@ -1,6 +1,6 @@
 """Reading the text before a cursor: the word being typed, and what comes before it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from foreword.block_list import BlockList
 from foreword.engine.trie import Trie
@@ -23,9 +23,11 @@ Token = tuple[str, str]  # Folded, and as typed if it is a word.
 class Context:
     """All that depends only on the text before the current word."""
 
-    def __init__(self, before: str, chunks: list[str]) -> None:
+    def __init__(self, before: str) -> None:
         self.before = before
-        self.chunks = chunks  # What lies between its spaces.
+        self.is_whole = len(before) < _CONTEXT_WINDOW
+        # The part that is read. A long text is cut at a space.
+        self.window = before if self.is_whole else before[-_CONTEXT_WINDOW:].partition(" ")[2]
         self.tokens: list[Token] = []  # The last few of the sentence, and START if they reach it.
         self.history: History = ()
         self.starts_sentence = False
@@ -41,85 +43,87 @@ class Reader:
         language: Language,
         trie: Trie,
         order: int,
-        shorthand: Mapping[str, str],
+        shorthand: dict[str, str],
         block_list: BlockList,
     ) -> None:
-        self._language = language
-        self._tokeniser = get_tokeniser(language)
+        self._case = language.case
+        self.tokeniser = get_tokeniser(language)
         self._trie = trie
         self._order = order
         self._shorthand = shorthand
         self._block_list = block_list
+        self._triggers = frozenset(block_list.triggers)
         self._unknown = trie.find(UNKNOWN)
 
     def typed(self, text: str) -> str | None:
         """The word being typed, or None inside a number or an address."""
-        chunk = text[text.rfind(" ") + 1 :]
+        chunk = text[chunk_start(text, len(text)) :]
         if not chunk or chunk.isalpha():
             return chunk
-        typed = self._tokeniser.current_word(chunk)
+        typed = self.tokeniser.current_word(chunk)
         if typed is None:
-            spelling = self._tokeniser.tokens(chunk)[-1][1]
-            if chunk.endswith(spelling) and self._language.fold(spelling) in self._shorthand:
+            spelling = self.tokeniser.tokens(chunk)[-1][1]
+            if chunk.endswith(spelling) and self._case.fold(spelling) in self._shorthand:
                 return spelling
         return typed
 
     def context(self, before: str) -> Context:
-        chunks = before[-_CONTEXT_WINDOW:].split(" ")
-        is_whole = len(before) < _CONTEXT_WINDOW
-        if not is_whole:
-            del chunks[0]  # It may have been cut in the middle.
-        context = Context(before, chunks)
-        context.tokens = tokens = self._last_tokens(
-            chunks, is_whole, MAX_ORDER - 1, self._shorthand
-        )
+        context = Context(before)
+        context.tokens = tokens = self._last_tokens(context, MAX_ORDER - 1, self._shorthand)
         history, is_triggered, opens = [], False, bool(tokens) and tokens[0][0] == START
         for token, spelling in tokens:
             number = self._trie.find(token)
-            if token == NUMBER and (term := self._trie.find(self._language.fold(spelling))) >= 0:
+            if token == NUMBER and (term := self._trie.find(self._case.fold(spelling))) >= 0:
                 number = term
             # A model that never saw a mark does better without it than with a gap.
             if number >= 0 or token not in MARKS:
                 history.append(number if number >= 0 else self._unknown)
             opens = opens and (token == START or token in LEADING_MARKS)
-            is_triggered = is_triggered or token in self._block_list.triggers
+            is_triggered = is_triggered or token in self._triggers
         context.history = tuple(history[max(0, len(history) - self._order + 1) :])
         context.starts_sentence = opens
         if is_triggered:
-            phrase = self._last_tokens(chunks, is_whole, _PHRASE_TOKENS, self._shorthand)
+            phrase = self._last_tokens(context, _PHRASE_TOKENS, self._shorthand)
             context.barred = self._block_list.barred_after([token for token, _ in phrase])
         return context
 
     def as_typed(self, context: Context) -> list[str]:
         """The last two tokens as a profile has them, with shorthand left as it is."""
-        is_whole = len(context.before) < _CONTEXT_WINDOW
-        return [token for token, _ in self._last_tokens(context.chunks, is_whole, 2, {})]
+        return [token for token, _ in self._last_tokens(context, 2, {})]
 
-    def _last_tokens(
-        self, chunks: list[str], is_whole: bool, count: int, shorthand: Mapping[str, str]
-    ) -> list[Token]:
+    def _last_tokens(self, context: Context, count: int, shorthand: dict[str, str]) -> list[Token]:
         """Those of the current sentence, with `shorthand` written out."""
         tokens: list[Token] = []
-        last = len(chunks) - 1
-        for at in range(last, -1, -1):
-            chunk = chunks[at]
-            if not chunk:
-                continue
+        window = context.window
+        end = len(window)
+        while end > 0:
+            start = chunk_start(window, end)
             # The space after a chunk tells a dash from a hyphen, and an end from a decimal point.
-            if at < last or chunk.endswith(_ALWAYS_SPACED):
-                chunk += " "
-            for token in reversed(self._tokeniser.tokens(chunk)):
+            chunk = window[start:end]
+            is_spaced = end < len(window) or chunk.endswith(_ALWAYS_SPACED)
+            end = start - 1
+            for token in reversed(self.tokeniser.chunk_tokens(chunk, is_spaced)):
                 text, spelling = token
                 full = shorthand.get(spelling.lower() if text == NUMBER else text)
                 if full and spelling:
-                    tokens += [(each, "") for each, _ in reversed(self._tokeniser.tokens(full))]
+                    tokens += [(each, "") for each, _ in reversed(self.tokeniser.tokens(full))]
                 else:
                     tokens.append(token)
                 if text == START or len(tokens) >= count:
-                    return tokens[count - 1 :: -1]
-        if is_whole:
+                    del tokens[count:]
+                    tokens.reverse()
+                    return tokens
+        if context.is_whole:
             tokens.append((START, ""))
-        return tokens[::-1]
+        tokens.reverse()
+        return tokens
+
+
+def chunk_start(text: str, at: int) -> int:
+    """Where the run without a space that reaches to `at` begins."""
+    while at and text[at - 1] != " ":
+        at -= 1
+    return at
 
 
 def opens_sentence(context: Context, typed: str) -> bool:

@@ -2,6 +2,9 @@ cimport cython
 
 from foreword.engine.cursor cimport Cursor
 from foreword.engine.mixture cimport Mixture
+from foreword.engine.present cimport present, written
+from foreword.engine.source cimport Source
+from foreword.engine.sureness cimport frequency, is_sure, needs_capital
 
 @cython.final
 cdef class Corrections:

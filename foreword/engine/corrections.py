@@ -1,8 +1,10 @@
 # cython: annotation_typing=True
 """What may have been meant if the word ends here: another word, two words, or the end of one."""
 
-import math
 from collections.abc import Iterator
+from operator import attrgetter
+
+from cython.cimports.libc.math import exp, log
 
 from foreword.engine.cursor import Cursor
 from foreword.engine.fitted import FITTED
@@ -11,14 +13,16 @@ from foreword.engine.needs import Need, distribution
 from foreword.engine.present import present, written
 from foreword.engine.reply import Kind, Suggestion
 from foreword.engine.search import Split
+from foreword.engine.source import Source
 from foreword.engine.sureness import Reading, frequency, is_sure, needs_capital
-from foreword.language import APOSTROPHES
+from foreword.letter_case import APOSTROPHES
 from foreword.text import LEADING_MARKS, START
 
 MOST = 3
 _LETTER_AS_WORD = 6.5  # Dictionaries list every letter, but only ones as cheap as "a" are words.
 _STRONG = 0.02
-_CLEAR_LEAD = 10
+_SAME_WORD_LEAD = 10  # Over all the other corrections, for it to be sure.
+_probability = attrgetter("probability")
 
 
 class Corrections:
@@ -38,10 +42,11 @@ class Corrections:
         cursor = mixture.cursor
         edits = 0 if not may_slip else 1 if cursor.has_digit or len(cursor.token) < 2 else 2
         as_typed = 0.0
+        source: Source
         for source in mixture.models:
-            if (word := source.owner.word) >= 0:
+            if (word := source.word[len(source.typed)]) >= 0:
                 cost = source.distribution.cost(word) + source.weight_cost + source.typed_cost()
-                as_typed += math.exp(-cost)
+                as_typed += exp(-cost)
         # A name in the typist's own lists is no reason to change a right word.
         is_listed = cursor.model.lists(cursor.token, cursor.word)
         sources = mixture.models if is_listed else mixture.models + mixture.personal
@@ -66,11 +71,11 @@ class Corrections:
 
         may_apply = may_apply and self.is_whole and not (mixture.known or self._after)
         if may_apply and readings:
-            leader = max(readings, key=lambda reading: reading.suggestion.probability)
             total = sum(map(_probability, found)) + blocked * mixture.scale
-            if leader.suggestion is found[0] and is_sure(leader, total, mixture):
-                self.suggestions = [found[0]._replace(apply_on_space=True), *found[1:]]
-                return
+            for leader in readings:
+                if leader.suggestion is found[0] and is_sure(leader, total, mixture):
+                    self.suggestions = [found[0]._replace(apply_on_space=True), *found[1:]]
+                    return
         if cursor.has_digit:
             found = []  # "5th" and "mp3" are no slips, and are near many words.
         if text := self._same_word(force_capitals):
@@ -79,7 +84,7 @@ class Corrections:
             # "tue" may be "Tue", but is more likely a slip for "the".
             others = [each for each in found if each.text != text]
             probability = as_typed * mixture.scale if may_slip else 1.0
-            is_clear = probability >= _CLEAR_LEAD * sum(map(_probability, others))
+            is_clear = probability >= _SAME_WORD_LEAD * sum(map(_probability, others))
             same = Suggestion(
                 text,
                 probability,
@@ -97,17 +102,19 @@ class Corrections:
         mixture, cursor = self._mixture, self._mixture.cursor
         if cursor.token in mixture.unwanted or mixture.known:
             return ""
-        if any(source.pinned for source in mixture.sources[-1:]):
+        if mixture.full_form and mixture.sources[-1].pinned:
             bare = mixture.full_form.replace(" ", "").replace("'", "")
             return written(mixture.full_form, cursor) if bare.lower() == cursor.token else ""
-        if force_capitals and all(map(needs_capital, (each.owner for each in mixture.models))):
+        if force_capitals and needs_capital(mixture):
             spelling = cursor.spelling(cursor.word) if cursor.word >= 0 else cursor.token
             return written(spelling, cursor) if not spelling.islower() else ""
         return ""
 
     def _split(self, split: Split) -> Iterator[Need]:
+        source: Source
         score, source, first, second = split
-        cursor, tokens = source.owner, source.trie.tokens
+        cursor: Cursor = source.owner
+        tokens = source.trie.tokens
         model, unwanted = cursor.model, self._mixture.unwanted
         if tokens[first] in unwanted or tokens[second] in unwanted:
             return
@@ -129,7 +136,7 @@ class Corrections:
         before = [token for token, _ in cursor.context.tokens]
         if model.bars(tokens[second], [*before, tokens[first]]):
             return
-        spelling = model.vocabulary.spelling(second, (*cursor.context.history, first))
+        spelling = model.spellings.after((*cursor.context.history, first), second)
         text = written(f"{cursor.spelling(first)} {spelling}", cursor)
         cost = source.distribution.cost(first) + words.cost(second) + source.weight_cost
         suggestion = self._suggestion(text, score, cursor.typed, words.order(second))
@@ -145,7 +152,7 @@ class Corrections:
         words, is_whole = yield from distribution(model, context.history[:-1])
         self.is_whole &= is_whole
         number = model.trie.find(previous)
-        cost = words.cost(word) + math.log(frequency(model, previous, number, words))
+        cost = words.cost(word) + log(frequency(model, previous, number, words))
         if situation == "joined":
             typing = FITTED["edits"]["space extra"]
         else:
@@ -153,7 +160,7 @@ class Corrections:
             after, is_whole = yield from distribution(model, (*context.history[:-1], word))
             self.is_whole &= is_whole
             cost += after.cost(cursor.word)
-        score = math.exp(-cost - typing) * cursor.weight
+        score = exp(-cost - typing) * cursor.weight
         if (
             not self._is_worth(score, FITTED["search"]["correction_noise"])
             or token in self._mixture.unwanted
@@ -163,11 +170,11 @@ class Corrections:
             return
         replaces = f"{spelling} {cursor.typed}"
         opens = older[0][0] == START and all(each in LEADING_MARKS for each, _ in older[1:])
-        text = model.vocabulary.spelling(word, context.history[:-1])
+        text = model.spellings.after(context.history[:-1], word)
         if len(spelling) > 1 and spelling.isupper():
-            text = model.language.upper(text)
+            text = model.case.upper(text)
         elif text.islower() and (spelling[0].isupper() and (opens or len(spelling) > 1)):
-            text = model.language.capitalise(text)
+            text = model.case.capitalise(text)
         text = text.replace("'", next((m for m in APOSTROPHES[:2] if m in context.before), "'"))
         if situation == "earlier":
             text = f"{text} {cursor.typed}"
@@ -177,7 +184,9 @@ class Corrections:
     def _is_worth(self, score: float, share: float) -> bool:
         """Whether a score is at least this share of the best reading's, and of the word's own."""
         cursor = self._mixture.cursor
-        best = max((reading.suggestion.probability for reading in self._readings), default=0)
+        best = 0.0
+        for reading in self._readings:
+            best = max(best, reading.suggestion.probability)
         if cursor.word >= 0 and cursor.context.distribution:
             best = max(best, cursor.context.distribution.probability(cursor.word) * cursor.weight)
         least: float = max(best * share, FITTED["search"]["least_score"])
@@ -188,17 +197,13 @@ class Corrections:
         return Suggestion(text, probability, replaces, False, Kind.CORRECTION, order, self._after)
 
 
-def _probability(suggestion: Suggestion) -> float:
-    return suggestion.probability
-
-
 def _with_word_before(cursor: Cursor) -> list[tuple[str, int]]:
     """The words that the one before may have been: the start of this one, or with an apostrophe."""
     model, context = cursor.model, cursor.context
     previous, spelling = context.tokens[-1]
     found = []
-    if model.offers(previous + cursor.token):
-        found.append(("joined", model.trie.find(previous + cursor.token)))
+    if model.offers(joined := previous + cursor.token):
+        found.append(("joined", model.trie.find(joined)))
     if cursor.word >= 0 and previous in model.with_apostrophe:
         found.append(("earlier", model.with_apostrophe[previous]))
     stands_alone = spelling and context.before.endswith(spelling + " ")

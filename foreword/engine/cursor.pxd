@@ -18,3 +18,5 @@ cdef class Cursor:
 
     @cython.locals(source=Source)
     cpdef Source source(self, Distribution distribution, taps)
+    @cython.locals(model=Model, spelling=str)
+    cpdef str spelling(self, int word)

@@ -4,6 +4,8 @@
 import math
 from collections.abc import Sequence
 
+import cython
+
 from foreword.engine.casing import Case, choose_case
 from foreword.engine.context import Context, opens_sentence
 from foreword.engine.model import Model
@@ -27,7 +29,7 @@ class Cursor:
         self.weight = 1.0
         typed = model.reader.typed(text)
         self.typed = typed or ""
-        self.token = model.language.fold(self.typed)
+        self.token = model.case.fold(self.typed)
         # False inside a number or an address. Folding can lengthen a word.
         self.has_word = typed is not None and len(self.token) <= MAX_WORD_LENGTH
         self.has_digit = not self.token.isalpha() and any(map(str.isdigit, self.token))
@@ -64,13 +66,14 @@ class Cursor:
             return float(not mark)
         return self.context.ngrams.probability(word)
 
-    def spelling(self, word: int) -> str:
+    def spelling(self, word: cython.int) -> str:
         """A small first letter is kept where nothing but a word's usual form speaks against it."""
-        vocabulary = self.model.vocabulary
-        spelling = vocabulary.spelling(word, () if self.opens else self.context.history)
-        if spelling.istitle() and self.typed[:1].islower() and not self.model.wants_capital(word):
-            is_usual = spelling == vocabulary.spelling(word)
-            return vocabulary.tokens[word][0] + spelling[1:] if is_usual else spelling
+        model = self.model
+        spelling = model.spellings.after(() if self.opens else self.context.history, word)
+        is_title = spelling[0].isupper() and spelling.istitle()
+        if is_title and self.typed[:1].islower() and not model.wants_capital(word):
+            is_usual = spelling == model.spellings.usual(word)
+            return model.trie.tokens[word][0] + spelling[1:] if is_usual else spelling
         return spelling
 
     def _costs(self, taps: Sequence[Tap]) -> list[dict[int, float]]:
@@ -79,7 +82,7 @@ class Cursor:
         for at, typed in enumerate(self.token, len(taps) - len(self.token)):
             shares: dict[str, float] = {}
             for key in taps[at].keys if at >= 0 else ():
-                if len(letter := self.model.language.fold(key.text)) == 1 and key.probability:
+                if len(letter := self.model.case.fold(key.text)) == 1 and key.probability:
                     shares[letter] = max(key.probability, shares.get(letter, 0))
             shares[typed] = max(shares.get(typed, 0), _LEAST_TYPED * sum(shares.values())) or 1
             total = sum(shares.values())

@@ -39,12 +39,12 @@ class ErrorModel:
             for keys in language.plain(letter):
                 columns = slice(0, 1) if len(keys) == 1 else slice(1, 3)
                 plain[row, columns] = [ord(key) for key in keys[:2]]
-        self._rows = rows
+        self.rows = rows
         self.plain: Any = plain
         # For each key: the bits of the accented letters that it may begin.
-        self.accented: Any = np.zeros(len(self.alphabet), np.intc)
+        self.accented: Any = np.zeros(len(self.alphabet), np.uint64)
         for row, column in np.argwhere(plain[:, :2]).tolist():
             self.accented[self.row(int(plain[row, column]))] |= letter_bit(ord(self.alphabet[row]))
 
     def row(self, letter: int) -> int:
-        return int(self._rows[letter]) if letter < len(self._rows) else 0
+        return int(self.rows[letter]) if letter < len(self.rows) else 0

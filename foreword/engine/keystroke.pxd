@@ -3,6 +3,7 @@ cimport cython
 from foreword.engine.corrections cimport Corrections
 from foreword.engine.cursor cimport Cursor
 from foreword.engine.mixture cimport Mixture
+from foreword.engine.present cimport present
 
 @cython.final
 cdef class Keystroke:

@@ -53,6 +53,7 @@ class Keystroke:
 
     def answer(self) -> Iterator[Need]:
         options, reply = self._options, self.reply
+        cursor: Cursor
         for cursor in self.cursors:
             if cursor.has_word and not cursor.context.distribution:
                 yield from self._fetch(cursor)
@@ -93,7 +94,7 @@ class Keystroke:
         reply.suggestions = bar = present(candidates, mixture.scale, after)
         if not cursor.typed and cursor.context.distribution:
             reply.expects = model.expectations.after(cursor.context.distribution)
-        elif model.policy.correct_typos and mixture.models and cursor.has_word:
+        elif model.corrects and mixture.models and cursor.has_word:
             if not (options.corrections or (bar and _may_correct(bar[0], cursor))):
                 return
             is_completion = bar and bar[0].kind is Kind.COMPLETION

@@ -20,7 +20,7 @@ def likely_steps(mixture: Mixture, text: str, bar: list[Suggestion]) -> list[str
         return [*range(len(bar)), *" 0125.,3467:/89"]
     if text and not cursor.typed and not text[-1].isspace():
         return [*range(len(bar)), " "]
-    typed, fold = cursor.typed, cursor.model.language.fold
+    typed, fold = cursor.typed, cursor.model.case.fold
     on_bar = {fold(suggestion.text): suggestion.text for suggestion in bar}
     chances: dict[str, float] = defaultdict(float)
     words = cursor.model.search.completions(mixture.models, mixture.unwanted, _WORDS_CONSULTED)
@@ -35,14 +35,14 @@ def likely_steps(mixture: Mixture, text: str, bar: list[Suggestion]) -> list[str
             probability *= _TYPES_ON
         key = token[len(source.typed)] if token.startswith(source.typed) else ""
         if key and not typed and (cursor.case or source.trie.capitals[word] > 127):
-            key = cursor.model.language.capitalise(key)
+            key = cursor.model.case.capitalise(key)
         chances[key] += probability
     chances.pop("", None)
     total = sum(probability for probability, _, _, _ in words) or 1.0
     # Inside a word, a letter that leads to no likely word is rare, and its bar is the dearest.
     others = 0.0 if typed else max(0.0, 1 - total)
     for rank, letter in enumerate("" if typed else cursor.model.letters[:_MOST_KEYS]):
-        key = cursor.model.language.capitalise(letter) if cursor.case else letter
+        key = cursor.model.case.capitalise(letter) if cursor.case else letter
         chances[key] += others / (rank + 8) / 1.4  # A rough share by frequency, which sums to one.
     wanted = sum(chances.values()) - (1 - _COVERED) * (total + others)
     steps: list[str | int] = [*range(len(bar)), *(" " if typed else "")]

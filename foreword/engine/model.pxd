@@ -4,16 +4,24 @@ from foreword.engine.context cimport Reader
 from foreword.engine.error_model cimport ErrorModel
 from foreword.engine.search cimport Search
 from foreword.engine.trie cimport Trie
+from foreword.engine.usage cimport Frequencies, Spelling
+from foreword.letter_case cimport LetterCase
 from foreword.model.ngrams cimport NgramModel
+from foreword.model.spellings cimport Spellings
 
 cdef int _OFFERED, _BLOCKED, _LISTED, _ANY_CASE
+cdef double _USUALLY, _NEARLY_ALWAYS
 
 @cython.final
 cdef class Model:
     cdef readonly object policy, vocabulary, language, block_list, expectations, letters
-    cdef readonly object spelling, frequencies
+    cdef readonly LetterCase case
+    cdef readonly Spellings spellings
+    cdef readonly Spelling spelling
+    cdef readonly Frequencies frequencies
+    cdef readonly bytes traits
     cdef readonly dict shorthand, with_apostrophe
-    cdef readonly bint is_closed, has_dictionary
+    cdef readonly bint is_closed, has_dictionary, corrects
     cdef readonly NgramModel ngrams
     cdef readonly Trie trie
     cdef readonly Reader reader

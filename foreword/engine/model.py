@@ -19,6 +19,7 @@ from foreword.engine.usage import Spelling, get_frequencies
 from foreword.language import get_language
 from foreword.model.header import Trait
 from foreword.model.ngrams import NgramModel
+from foreword.model.spellings import Spellings
 
 _COMMON_WORDS = 40_000  # Those that show how the language is spelt.
 _MOST_LETTERS = 48
@@ -32,10 +33,13 @@ class Model:
 
     def __init__(self, ngrams: NgramModel, policy: Policy | None = None) -> None:
         self.policy = policy = policy or Policy()
+        self.corrects = policy.correct_typos
         self.ngrams = ngrams
         self.vocabulary = vocabulary = ngrams.vocabulary
         self.is_closed = ngrams.description.closed_vocabulary
         self.language = language = get_language(ngrams.description.language)
+        self.case = language.case
+        self.spellings = Spellings(vocabulary)
         self.block_list = BlockList(
             language,
             allow_swearing=policy.allow_swearing,
@@ -44,8 +48,11 @@ class Model:
             allow=policy.allow,
         )
         shorthand = {**language.shorthand, **policy.shorthand}
-        self.shorthand = {language.fold(k): full for k, full in shorthand.items() if k and full}
+        self.shorthand = {
+            language.case.fold(k): full for k, full in shorthand.items() if k and full
+        }
 
+        self.traits = vocabulary.traits
         traits = np.frombuffer(vocabulary.traits, np.uint8)
         self.has_dictionary = bool(vocabulary.other_words) or bool((traits & _LISTED).any())
         self._other_words = frozenset(vocabulary.other_words.split("\n"))
@@ -79,16 +86,14 @@ class Model:
     def wants_capital(self, word: int) -> bool:
         """Whether it gets its capital even from a typist who has left that off."""
         return (
-            self.language.nouns_have_capitals
-            or self.vocabulary.capitals[word] >= _USUALLY
+            self.trie.capitals[word] >= _USUALLY
             or self.is_capitalised(word)
+            or self.language.nouns_have_capitals
         )
 
     def is_capitalised(self, word: int) -> bool:
         """Whether a word nearly always has a capital."""
-        return self.vocabulary.capitals[word] >= _NEARLY_ALWAYS or bool(
-            self.trie.flags[word] & _ANY_CASE
-        )
+        return self.trie.capitals[word] >= _NEARLY_ALWAYS or bool(self.trie.flags[word] & _ANY_CASE)
 
     def blocks(self, token: str, word: int) -> bool:
         """Whether a token, whose number is `word` or -1, is blocked."""
@@ -103,11 +108,7 @@ class Model:
 
     def lists(self, token: str, word: int) -> bool:
         """Whether its dictionary has a token, whose number is `word` or -1."""
-        return (
-            bool(self.vocabulary.traits[word] & _LISTED)
-            if word >= 0
-            else token in self._other_words
-        )
+        return bool(self.traits[word] & _LISTED) if word >= 0 else token in self._other_words
 
     def _mask(self, traits: NDArray[np.uint8]) -> NDArray[np.uint8]:
         def numbers(tokens: Iterable[str]) -> list[int]:

@@ -27,10 +27,10 @@ def masses(mixture: Mixture) -> dict[str, float]:
 def _masses(source: Source, mixture: Mixture) -> list[tuple[str, float]]:
     if not (branches := source.trie.branches(source.typed)):
         return []
-    letters, lows, highs = zip(*branches, strict=True)
+    lows, highs, letters = zip(*branches, strict=True)
     low, high = lows[0], highs[-1]
     words = source.distribution.dense(low, high)
-    words *= np.asarray(source.trie.flags)[low:high] & Mask.OFFERED.value
+    words *= np.frombuffer(source.trie.flags, np.uint8)[low:high] & Mask.OFFERED.value
     unwanted = map(source.trie.find, mixture.unwanted)
     words[[word - low for word in unwanted if low <= word < high]] = 0
     sums = np.add.reduceat(words, np.subtract(lows, low)) * math.exp(-source.weight_cost)

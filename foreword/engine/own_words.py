@@ -11,7 +11,7 @@ from foreword.engine.source import Source
 from foreword.engine.trie import Mask, Trie
 from foreword.model.distribution import Distribution, Layout, Row
 from foreword.model.pages import Packing
-from foreword.text import LEADING_MARKS, MAX_WORD_LENGTH, START, get_tokeniser, is_word
+from foreword.text import LEADING_MARKS, MAX_WORD_LENGTH, START, is_word
 
 _EXTRA_WORD = 0.005  # The probability that `extra_words` gives a word.
 _SHORT_FORM = 1e-4  # One letter is more often the start of a word; more are surely the shorthand.
@@ -53,20 +53,12 @@ def _may_offer(model: Model, token: str) -> bool:
 
 def from_message(cursor: Cursor) -> Source | None:
     """A rare word is likelier for having been used. Only those that begin as typed can matter."""
-    model, chunks, fitted = cursor.model, cursor.context.chunks, FITTED["message"]
-    initial = cursor.token[0]
-    capital = model.language.capitalise(initial)
-    rare_cost = fitted["rare_cost"]
+    model, window, initial = cursor.model, cursor.context.window, cursor.token[0]
     probabilities: dict[str, float] = {}
     names: dict[str, str] = {}
-    known = False
-    for at, chunk in enumerate(chunks):
-        if chunk.isalpha():
-            if chunk[0] != initial and chunk[0] != capital:
-                continue
-        elif initial not in chunk and capital not in chunk:
-            continue
-        for token, spelling in get_tokeniser(model.language).tokens(chunk):
+    known, rare_cost = False, FITTED["message"]["rare_cost"]
+    for start, end in _chunks_with(window, initial, model.case.capitalise(initial)[0]):
+        for token, spelling in model.reader.tokeniser.chunk_tokens(window[start:end], False):
             if not spelling or token[0] != initial:
                 continue
             if (word := model.trie.find(token)) >= 0:
@@ -75,25 +67,37 @@ def from_message(cursor: Cursor) -> Source | None:
             # An unknown word is as likely a typo as not, unless it is written as a name.
             elif spelling.islower() or model.is_closed or not _may_offer(model, token):
                 continue
-            elif not _opens_sentence(model, chunks[:at]):
+            elif not _opens_sentence(model, window[:start]):
                 names[token] = spelling
             elif cursor.typed[0].isupper():
                 names.setdefault(token, spelling)
             else:
                 continue
-            probabilities[token] = probabilities.get(token, 0) + fitted["used_before"]
+            probabilities[token] = probabilities.get(token, 0) + FITTED["message"]["used_before"]
             if token == cursor.token and not spelling.islower():
-                known = known or not _opens_sentence(model, chunks[:at])
-    return (
-        _source(OwnWords(cursor, names, known), probabilities, cursor.token)
-        if probabilities
-        else None
-    )
+                known = known or not _opens_sentence(model, window[:start])
+    if not probabilities:
+        return None
+    return _source(OwnWords(cursor, names, known), probabilities, cursor.token)
 
 
-def _opens_sentence(model: Model, chunks: list[str]) -> bool:
-    for chunk in reversed(chunks):
-        for token, _ in reversed(get_tokeniser(model.language).tokens(chunk + " ")):
+def _chunks_with(text: str, small: str, capital: str) -> list[tuple[int, int]]:
+    """The spans between spaces in which a word may begin with one of two letters."""
+    spans, start, is_wanted, previous = [], 0, False, " "
+    for at, letter in enumerate(text):
+        if letter == " ":
+            if is_wanted:
+                spans.append((start, at))
+            start, is_wanted = at + 1, False
+        elif (letter == small or letter == capital) and not previous.isalpha():
+            is_wanted = True
+        previous = letter
+    return [*spans, (start, len(text))] if is_wanted else spans
+
+
+def _opens_sentence(model: Model, before: str) -> bool:
+    for chunk in reversed(before.split(" ")):
+        for token, _ in reversed(model.reader.tokeniser.chunk_tokens(chunk, True)):
             if token not in LEADING_MARKS:
                 return token == START
     return True
@@ -101,7 +105,7 @@ def _opens_sentence(model: Model, chunks: list[str]) -> bool:
 
 def from_list(cursor: Cursor, text: str, entries: Sequence[str]) -> list[Source]:
     """An entry that is more than a word, such as an address, may have begun before the word."""
-    model, fold = cursor.model, cursor.model.language.fold
+    model, fold = cursor.model, cursor.model.language.case.fold
     tail = text[-MAX_WORD_LENGTH:]
     starts = [at for at in range(len(tail)) if not (at and tail[at - 1].isalnum())]
     tails = {tail[at:]: fold(tail[at:]) for at in starts if tail[at] != " "}
@@ -140,7 +144,7 @@ def full_form(cursor: Cursor) -> str:
 
 def from_full_form(cursor: Cursor, full: str) -> Source | None:
     model = cursor.model
-    token = model.language.fold(full)
+    token = model.case.fold(full)
     if not _may_offer(model, token) or (model.is_closed and not model.offers(token)):
         return None
     owner = OwnWords(cursor, {} if full == token else {token: full}, False)

@@ -1,5 +1,6 @@
 cimport cython
 
+from foreword.engine.casing cimport apostrophe_style, in_case
 from foreword.engine.cursor cimport Cursor
 from foreword.engine.source cimport Source
 

@@ -6,7 +6,7 @@ from foreword.engine.casing import Case, apostrophe_style, in_case, with_typed_c
 from foreword.engine.cursor import Cursor
 from foreword.engine.reply import Kind, Suggestion
 from foreword.engine.search import Candidate
-from foreword.language import APOSTROPHES
+from foreword.letter_case import APOSTROPHES
 from foreword.text import MAX_WORD_LENGTH, is_word
 
 _rest_of_word = regex.compile(rf"(?:[{APOSTROPHES}]?[\p{{L}}\p{{M}}])*").match
@@ -44,7 +44,7 @@ def written(spelling: str, cursor: Cursor) -> str:
     if "'" in spelling:
         spelling = spelling.replace("'", apostrophe_style(typed, cursor.context))
     if cursor.case is not Case.OWN:
-        spelling = in_case(spelling, cursor.case, typed, cursor.model.language)
+        spelling = in_case(spelling, cursor.case, typed, cursor.model.case)
     if typed[1:] and not typed[1:].islower():
         spelling = with_typed_capitals(spelling, typed)
     return spelling

@@ -11,8 +11,8 @@ from cython.cimports.libc.math import exp, log
 
 from foreword.engine.ranking import Ranking
 from foreword.engine.source import Source
-from foreword.engine.trie import Mask
-from foreword.model.distribution import Distribution
+from foreword.engine.trie import Mask, letter_bit
+from foreword.model.distribution import Distribution, longer_head
 
 # A probability, the source that spells the word, its number there, and its n-gram order.
 Candidate = tuple[float, Source, int, int]
@@ -21,6 +21,7 @@ Split = tuple[float, Source, int, int]
 
 _OFFERED, _BLOCKED, _UNLISTED = int(Mask.OFFERED), int(Mask.BLOCKED), int(Mask.UNLISTED)
 _APOSTROPHE, _SPACE = ord("'"), ord(" ")
+_OWN_BITS = letter_bit(ord("z")) * 2 - 1  # Those that no two letters share.
 _NEVER = 1e5
 _SLACK = 1e-6  # For rounding, so that a tie is never pruned.
 _LAST_IN_LINE = 100.0  # The penalty of a word that is already typed in full.
@@ -134,48 +135,60 @@ class Search:
             if self._length >= source.least_keys:
                 self._index, self._back, self._edits = index, back, edits
                 self._source, self._trie, self._errors = source, source.trie, source.errors
-                self._words = source.distribution
+                self._nodes = source.trie.nodes
+                self._use(source.distribution)
                 self._allowance = _NEVER if source.pinned else share - source.weight_cost
                 self._visit(0, 0, 0.0, 0 if source.pinned else edits)
+
+    def _use(self, words: Distribution) -> None:
+        self._words, self._head = words, 0
 
     def _visit(self, node: int, at: int, cost: float, edits: int) -> None:
         """The keys before `at` have led to `node` at this cost, with `edits` still allowed."""
         self._steps += 1
-        least = self._words.least(self._trie.head[node], self._trie.least[node])
-        if least > self._room(cost) or self._steps > _MOST_STEPS:
+        if not self._has_word(node, self._room(cost)) or self._steps > _MOST_STEPS:
             return
         if at == self._length:
             self._arrive(node, cost, edits)
             if not self._whole:
                 return
-        elif self._trie.letters[node] & self._source.letters[at]:
+        else:
             self._follow(node, at, cost, edits)
         if self._whole and edits == self._edits == 1 and 0 < at < self._length:
-            self._split(self._trie.word[node], at, cost)
-        if edits and least <= self._room(cost + self._errors.cheapest):
-            self._edit(node, at, cost, edits - 1, least)
+            self._split(self._trie.word(node), at, cost)
+        if edits and self._has_word(node, self._room(cost + self._errors.cheapest)):
+            self._edit(node, at, cost, edits - 1)
 
     def _follow(self, node: int, at: int, cost: float, edits: int) -> None:
         """The ways on that take no edit."""
-        letters = self._source.letters[at]
-        for child in range(self._trie.first[node], self._trie.first[node + 1]):
-            if not self._trie.bit[child] & letters:
-                continue
-            letter = self._trie.letter[child]
-            if (step := self._source.hit_cost(letter, at)) < _NEVER:
-                self._visit(child, at + 1, cost + step, edits)
-            if letter == _APOSTROPHE and at:
-                self._visit(child, at, cost + self._errors.apostrophe, edits)
-            elif letter > 127 and at + 1 < self._length:
-                row = self._errors.row(letter)
-                step = self._source.touch_cost(self._errors.plain[row, 1], at)
-                step += self._source.touch_cost(self._errors.plain[row, 2], at + 1)
-                if step < _NEVER:
-                    self._visit(child, at + 2, cost + step + self._errors.accent, edits)
+        letters = self._nodes[node].letters & self._source.letters[at]
+        while letters & _OWN_BITS:
+            self._hit(self._trie.first_child(node, letters & -letters), at, cost, edits)
+            letters &= letters - 1
+        if letters:
+            first = self._trie.first_child(node, letters & -letters)
+            for child in range(first, self._nodes[node + 1].first):
+                if letter_bit(self._nodes[child].letter) & letters:
+                    self._hit(child, at, cost, edits)
 
-    def _edit(self, node: int, at: int, cost: float, edits: int, least: float) -> None:
+    def _hit(self, child: int, at: int, cost: float, edits: int) -> None:
+        letter = self._nodes[child].letter
+        if (step := self._source.hit_cost(letter, at)) < _NEVER:
+            self._visit(child, at + 1, cost + step, edits)
+        if letter == _APOSTROPHE and at:
+            self._visit(child, at, cost + self._errors.apostrophe, edits)
+        elif letter > 127 and at + 1 < self._length:
+            row = self._errors.row(letter)
+            step = self._source.touch_cost(self._errors.plain[row, 1], at)
+            step += self._source.touch_cost(self._errors.plain[row, 2], at + 1)
+            if step < _NEVER:
+                self._visit(child, at + 2, cost + step + self._errors.accent, edits)
+
+    def _edit(self, node: int, at: int, cost: float, edits: int) -> None:
         """The ways on that take one edit, after which `edits` are still allowed."""
         length, edge = self._length, self._errors.edge
+        least = self._words.backoff_cost + self._nodes[node].least
+        least = min(least, self._least_listed(self._nodes[node].head))
         place = 0 if at == 0 else 2 if at == length - 1 else 1
         key, typed = self._source.row[at], cost + self._source.key_cost[at]
         if at < length:
@@ -183,11 +196,11 @@ class Search:
             after = self._source.row[at + 1] if at + 1 < length else edge
             extra = min(self._errors.extra[before, key], self._errors.extra[after, key])
             self._try(node, at + 1, typed + extra + self._errors.extra_at[place], edits, least)
-        previous = self._errors.row(self._trie.letter[node]) if node else edge
+        previous = self._errors.row(self._nodes[node].letter) if node else edge
         missing = cost + self._errors.missing_at[0 if at == 0 else 2 if at == length else 1]
-        for child in range(self._trie.first[node], self._trie.first[node + 1]):
-            letter = self._trie.letter[child]
-            row = self._errors.row(letter)
+        for child in range(self._nodes[node].first, self._nodes[node + 1].first):
+            letter = self._nodes[child].letter
+            row = self._errors.rows[letter] if letter < len(self._errors.rows) else 0
             self._try(child, at, missing + self._errors.missing[previous, row], edits, least)
             if at == length or letter == self._source.key[at]:
                 continue
@@ -202,14 +215,25 @@ class Search:
     def _try(self, node: int, at: int, cost: float, edits: int, least: float) -> None:
         """Visits, unless quick tests show that it leads nowhere. No word there is below `least`."""
         room = self._room(cost) - least
-        if room < 0:
-            return
-        if at < self._length:
-            goes_on = self._trie.letters[node] & self._source.letters[at] != 0
-        else:
-            goes_on = not self._whole or self._trie.word[node] >= 0
-        if goes_on or (edits and room >= self._errors.cheapest):
+        edits *= room >= self._errors.cheapest
+        left = self._length - at
+        lengths = self._nodes[node].lengths >> min(7, max(0, left - edits))
+        if self._whole:
+            lengths &= (2 << min(left, edits) + edits) - 1
+        goes_on = (self._nodes[node].letters & self._source.letters[at] != 0) | (not left)
+        if (room >= 0) & (lengths != 0) & (goes_on | (edits != 0)):  # One branch to mispredict.
             self._visit(node, at, cost, edits)
+
+    def _has_word(self, node: int, room: float) -> bool:
+        """False if every word under a node costs more than this."""
+        if self._words.backoff_cost + self._nodes[node].least <= room:
+            return True
+        return self._least_listed(self._nodes[node].head) <= room
+
+    def _least_listed(self, head: int) -> float:
+        if head != self._head:  # All the nodes under one of the third level have its head.
+            self._head, self._head_cost = head, self._words.least_listed(head)
+        return self._head_cost
 
     def _room(self, cost: float) -> float:
         """The most that a word may cost in this source, after keys that cost so much."""
@@ -218,11 +242,16 @@ class Search:
 
     def _arrive(self, node: int, cost: float, edits: int) -> None:
         """The keys are used up."""
-        word = self._trie.word[node]
+        word = self._trie.word(node)
         if word >= 0 and self._first_word >= 0:
             self._offer_split(word, cost)
         elif word >= 0 and self._trie.flags[word] & (_OFFERED | _BLOCKED):
-            self._offer(word, self._words.cost(word), cost)
+            room, head = self._room(cost), longer_head(self._nodes[node].head, 0)
+            if (
+                self._words.backoff_cost + self._words.unigrams.cost(word) <= room
+                or self._least_listed(head) <= room
+            ):
+                self._offer(word, self._words.cost(word), cost)
         if self._whole:
             return
         if edits < self._edits and not self._source.pinned:
@@ -233,12 +262,12 @@ class Search:
 
     def _offer_longer(self, node: int, cost: float) -> None:
         """The longer words under a node. Each row gives those that no longer context lists."""
-        low, high = self._trie.low[node] + (self._trie.word[node] >= 0), self._trie.high[node]
+        low, high = self._nodes[node].low + self._nodes[node].is_word, self._nodes[node].high
         backoff = 0.0
         words: Distribution | None = self._words if low < high else None
         while words is not None:
             row = words.row
-            least = row.least(self._trie.head[node]) if row.order > 1 else self._trie.least[node]
+            least = row.least(self._nodes[node].head) if row.order > 1 else self._nodes[node].least
             if backoff + least <= self._room(cost):
                 at, stop = row.place(low), row.place(high)
                 while (at := row.seek(at, stop, self._room(cost) - backoff)) < stop:
@@ -305,11 +334,12 @@ class Search:
         mistyped = self._source.key_cost[at] + self._errors.wrong[edge, self._source.row[at]]
         self._first_word = word
         while self._words.shorter is not None:
-            self._words = self._words.shorter
+            self._use(self._words.shorter)
         self._visit(0, at, cost + self._errors.missing[edge, edge], 0)
         if at + 1 < self._length:
             self._visit(0, at + 1, cost + min(mistyped, self._source.touch_cost(_SPACE, at)), 0)
-        self._first_word, self._words = -1, self._source.distribution
+        self._first_word = -1
+        self._use(self._source.distribution)
 
     def _offer_split(self, word: int, cost: float) -> None:
         if self._is_plain(word):

@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport uint64_t
 
 from foreword.engine.error_model cimport ErrorModel
 from foreword.engine.trie cimport Trie, letter_bit
@@ -20,11 +21,16 @@ cdef class Source:
     cdef public bint pinned, shifted
     cdef public double if_lower, if_capital
     cdef readonly list taps
-    cdef int[50] key, row, letters, word
+    cdef int[50] key, row, word
+    cdef uint64_t[50] letters
     cdef double[50] key_cost
 
+    @cython.locals(node=int, at=int)
+    cdef void _read_keys(self)
+    @cython.locals(total=double)
     cpdef double typed_cost(self) noexcept
     cdef double hit_cost(self, int letter, int at) noexcept
     cdef double touch_cost(self, int key, int at) noexcept
     cdef double word_cost(self, int word, double cost, int keys) noexcept
-    cdef int _letters_of(self, int key) noexcept
+    @cython.locals(accented=uint64_t)
+    cdef uint64_t _letters_of(self, int key) noexcept

@@ -44,16 +44,22 @@ class Source:
         self.shifted = False
         self.taps: list[dict[int, float]] | None = None
 
-        self.key, self.row, self.letters = [0] * 50, [0] * 50, [0] * 50
-        self.key_cost = [0.0] * 50
-        self.word = [-1] * 50  # The word that the first so many keys spell.
-        node = 0
-        for at in range(len(typed)):
-            self.key[at] = ord(typed[at])
+        # C arrays, with a place for each key.
+        self.key: list[int]
+        self.row: list[int]  # In the error model.
+        self.letters: list[int]  # The bits of the letters that it can lead to.
+        self.key_cost: list[float]
+        self.word: list[int]  # The word that the first so many keys spell, or -1.
+        self._read_keys()
+
+    def _read_keys(self) -> None:
+        node, self.word[0] = 0, -1
+        for at in range(len(self.typed)):
+            self.key[at] = ord(self.typed[at])
             self.row[at] = self.errors.row(self.key[at])
             self.letters[at] = self._letters_of(self.key[at])
             node = self.trie.child(node, self.key[at]) if node >= 0 else -1
-            self.word[at + 1] = self.trie.word[node] if node >= 0 else -1
+            self.word[at + 1] = self.trie.word(node)
 
     def read_taps(self, taps: list[dict[int, float]]) -> None:
         """For each key typed, the cost of every code point that its touch may have meant."""

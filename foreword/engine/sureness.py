@@ -1,7 +1,8 @@
 """Whether a keyboard may apply a correction without being asked."""
 
-import math
 from typing import NamedTuple
+
+from cython.cimports.libc.math import exp, log
 
 from foreword.engine.casing import Case
 from foreword.engine.confidence import Evidence
@@ -13,7 +14,7 @@ from foreword.engine.reply import Suggestion
 from foreword.model.distribution import Distribution
 from foreword.model.header import Trait
 
-_CLEAR_LEAD = math.log(3)
+_CLEAR_LEAD = log(3)
 _RAREST = 1e-9  # Stands for the frequency of a word that no list has.
 _COMMON_COST = 7.0  # Words as common as "with" are seldom halves of a compound.
 _NOT_PROSE = ("#", "_", "/", "\\")  # After these come tags, names in code, and paths.
@@ -44,8 +45,15 @@ def is_sure(leader: Reading, total: float, mixture: Mixture) -> bool:
     return chance >= threshold and not _is_left_alone(leader, mixture, evidence, has_taps)
 
 
-def needs_capital(cursor: Cursor) -> bool:
-    """False only if this language has the word in lower case, or it has a capital already."""
+def needs_capital(mixture: Mixture) -> bool:
+    """False only if some language has the word in lower case, or it has a capital already."""
+    for source in mixture.models:  # noqa: SIM110 (A generator would make this a Python function.)
+        if not _needs_capital(source.owner):
+            return False
+    return True
+
+
+def _needs_capital(cursor: Cursor) -> bool:
     model = cursor.model
     if cursor.case >= Case.SHIFT or not cursor.typed.islower():
         return False
@@ -62,14 +70,14 @@ def needs_capital(cursor: Cursor) -> bool:
 
 def frequency(model: Model, token: str, word: int, words: Distribution) -> float:
     """The probability of a token, numbered `word` or -1, by the model or the frequency list."""
-    elsewhere = max(_RAREST, model.frequencies.of(token)) * math.exp(-words.backoff_cost)
+    elsewhere = max(_RAREST, model.frequencies.of(token)) * exp(-words.backoff_cost)
     return max(elsewhere, words.probability(word)) if word >= 0 else elsewhere
 
 
 def _evidence(leader: Reading, mixture: Mixture) -> tuple[str, Evidence]:
     cursor = leader.cursor
     model, token, word = cursor.model, cursor.token, cursor.word
-    source = next(source for source in mixture.models if source.owner is cursor)
+    source = mixture.source_of(cursor)
     listed = model.frequencies.of(token)
     if leader.form in ("joined", "earlier"):
         situation = leader.form
@@ -78,20 +86,20 @@ def _evidence(leader: Reading, mixture: Mixture) -> tuple[str, Evidence]:
     else:
         situation = "habit" if _is_habit(leader) else "listed"
     score = leader.suggestion.probability / mixture.scale
-    leader_frequency = math.prod(
-        max(_RAREST, model.frequencies.of(t)) for t in leader.token.split()
-    )
+    leader_frequency = 1.0
+    for part in leader.token.split():
+        leader_frequency *= max(_RAREST, model.frequencies.of(part))
     as_typed = frequency(model, token, word, source.distribution) * cursor.weight
     return situation, Evidence(
         1.0,
         leader.cost / 10,
-        (-math.log(score) - leader.cost - source.typed_cost()) / 10,
-        -math.log(leader_frequency) / 10,
-        -math.log(as_typed) / 10,
-        -math.log(max(_RAREST, listed)) / 10,
+        (-log(score) - leader.cost - source.typed_cost()) / 10,
+        -log(leader_frequency) / 10,
+        -log(as_typed) / 10,
+        -log(max(_RAREST, listed)) / 10,
         model.spelling.cost(token + " ") / 10,
         1 / len(token),
-        word >= 0 and bool(model.vocabulary.traits[word] & _MISSPELT),
+        word >= 0 and bool(model.traits[word] & _MISSPELT),
         leader.form == "split",
         leader.token[:-1] in (token, token[:-1]) or leader.token == token[:-1],
         _is_name(leader),
@@ -100,7 +108,7 @@ def _evidence(leader: Reading, mixture: Mixture) -> tuple[str, Evidence]:
 
 def _is_name(leader: Reading) -> bool:
     word = leader.cursor.model.trie.find(leader.token)
-    return word >= 0 and leader.cursor.model.vocabulary.capitals[word] > 127
+    return word >= 0 and leader.cursor.model.trie.capitals[word] > 127
 
 
 def _is_habit(leader: Reading) -> bool:

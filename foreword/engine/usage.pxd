@@ -1,5 +1,16 @@
 cimport cython
 
+from foreword.sorted_numbers cimport SortedNumbers
+
+@cython.final
+cdef class Frequencies:
+    cdef SortedNumbers _hashes
+    cdef unsigned short[::1] _centibels
+    cdef readonly double least
+
+    @cython.locals(wanted=Py_ssize_t)
+    cpdef double of(self, str token)
+
 @cython.final
 cdef class Spelling:
     cdef dict _rows

@@ -2,7 +2,6 @@
 
 import gzip
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -10,6 +9,8 @@ import msgpack
 import numpy as np
 import wordfreq
 from numpy.typing import NDArray
+
+from foreword.sorted_numbers import SortedNumbers
 
 _BOUNDARY = " "
 _MOST_LETTERS = 47
@@ -21,19 +22,17 @@ class Frequencies:
 
     def __init__(self, path: str | None) -> None:
         bands = list(_hashed_bands(path)) if path else []
-        hashes = np.concatenate([np.zeros(0, np.int64), *bands])
+        hashes = np.concatenate([np.zeros(0, np.int64), *bands]).view(np.uint64)
         order = hashes.argsort()
         centibels = np.repeat(np.arange(len(bands), dtype=np.uint16), list(map(len, bands)))
-        self._hashes = array("q", hashes[order].tobytes())
-        self._centibels = array("H", centibels[order].tobytes())
+        self._hashes = SortedNumbers(hashes[order])
+        self._centibels = centibels[order]
         self.least = 10 ** (-len(bands) / 100) if bands else 0.0  # The list has no rarer word.
 
     def of(self, token: str) -> float:
         wanted = hash(token.casefold())
-        at = bisect_left(self._hashes, wanted)
-        if at == len(self._hashes) or self._hashes[at] != wanted:
-            return 0.0
-        return float(10 ** (-self._centibels[at] / 100))
+        at = self._hashes.find(wanted)
+        return 10.0 ** (self._centibels[at] / -100.0) if at >= 0 else 0.0
 
 
 def _hashed_bands(path: str) -> Iterator[NDArray[np.int64]]:

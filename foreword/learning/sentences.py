@@ -27,7 +27,7 @@ _items = regex.compile(r" ([^\t]*)\t[^ ]*")
 def sentences_of(message: str, language: Language) -> list[str]:
     tokeniser = get_tokeniser(language)
     chunks = regex.findall(r"[^\s]+|[\n\r]", message)
-    tokenised = [tokeniser.tokens(chunk + " ") for chunk in chunks]
+    tokenised = [tokeniser.chunk_tokens(chunk, True) for chunk in chunks]
     secret = secret_chunks(chunks, tokenised, language)
     sentences: list[list[str]] = [[_item(START, "")]]
     for at, tokens in enumerate(tokenised):
@@ -56,7 +56,7 @@ def forms_of(word: str) -> set[str]:
     """Its tokens under every language's rules for case, since any may have learned it."""
     if is_emoji(word):
         return {EMOJI + plain(word)}
-    return {get_language(code).fold(word) for code in language_codes()}
+    return {get_language(code).case.fold(word) for code in language_codes()}
 
 
 def without(forms: Set[str], sentence: str) -> str:

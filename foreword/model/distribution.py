@@ -1,8 +1,7 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
 """The cost (-ln p) of each word after one context. Compiled, with the types in the .pxd file."""
 
-from array import array
-
+import cython
 import numpy as np
 from cython.cimports.libc.math import exp, log
 from numpy.typing import NDArray
@@ -11,10 +10,11 @@ from foreword.errors import DamagedModelError
 from foreword.model.pages import Packing
 
 _UNSET = b"\xff\xff\0\0"
+_NEVER = 1e9
 
 
 def longer_head(head: int, letter: int) -> int:
-    """A *head* is five bits of each of a word's first three letters, after a 1."""
+    """A *head* is five bits of each of a word's first three letters, after a 1. 0 ends a word."""
     return head if head >> 15 else head << 5 | letter & 31
 
 
@@ -24,56 +24,78 @@ class Layout:
     def __init__(self, tokens: list[str]) -> None:
         packing = Packing(len(tokens))
         self.size, self.bits, self.step = len(tokens), packing.cost_bits, packing.cost_step
-        self.heads = array("H", [1]) * (len(tokens) + 1)
+        self._memory = bytearray(2 * len(tokens))
+        self.heads = cython.cast(cython.p_ushort, cython.cast(cython.p_char, self._memory))
         self._fill(tokens)
 
     def _fill(self, tokens: list[str]) -> None:
         for word in range(self.size):
-            token = tokens[word]
+            token, head = tokens[word], 1
             for at in range(min(3, len(token))):
-                self.heads[word] = longer_head(self.heads[word], ord(token[at]))
+                head = longer_head(head, ord(token[at]))
+            self.heads[word] = longer_head(head, 0)
 
 
 class Row:
-    """The entries of one context. After them, `data` has three tables of least costs.
+    """The entries of one context. After them, `data` has four tables.
 
-    Two are for each run of 32 and of 1,024 entries, and let a scan skip most of a long row. The
-    third is by a hash of the head, and shows at a glance that a prefix has no likely word.
+    Two have the least cost in each run of 32 and of 1,024 entries, and let a scan skip most of a
+    long row. One has it by a hash of the head, and shows at a glance that a prefix has no likely
+    word. The directory has where each range of words starts, which shortens a bisection.
     """
 
     def __init__(self, entries: bytes, layout: Layout, backoff: float, order: int) -> None:
         self.size = len(entries) // 4
         self.order = order
         self.backoff_cost: float = -log(backoff)
-        self._coarse = self.size + (self.size >> 5) + 1
-        self._by_head = self._coarse + (self.size >> 10) + 1
-        self._buckets = 1 if order == 1 else min(4096, 32 + self.size)
-        self.data = array("I", entries + _UNSET * (self._by_head + self._buckets - self.size))
+        self._allocate(entries, layout)
         self._index(layout)
 
-    def _index(self, layout: Layout) -> None:
+    def _allocate(self, entries: bytes, layout: Layout) -> None:
+        order = self.order
         self.bits = layout.bits
         self.step: float = layout.step
         self.mask = (1 << self.bits) - 1
+        self._buckets = 1 if order == 1 else min(4096, 32 + self.size)
+        self._shift = 0  # A range of the directory has some eight entries.
+        while layout.size >> self._shift > (0 if order == 1 else self.size >> 3):
+            self._shift += 1
+        self._coarse = self.size + (self.size >> 5) + 1
+        self._by_head = self._coarse + (self.size >> 10) + 1
+        self._directory = self._by_head + self._buckets
+        tables = self._directory + (layout.size >> self._shift) + 2 - self.size
+        self._memory = bytearray(entries + _UNSET * tables)
+        self.data = cython.cast(cython.p_uint, cython.cast(cython.p_char, self._memory))
+
+    def _index(self, layout: Layout) -> None:
+        previous, filled, least = -1, 0, self.mask
         for at in range(self.size):
             word, cost = self.word(at), self.data[at] & self.mask
             # The search does not check its indexes, and relies on this.
-            if word >= layout.size or (at and word <= self.word(at - 1)):
+            if not previous < word < layout.size:
                 raise DamagedModelError("A page of the model is damaged; load it again.")
+            if at and layout.heads[word] != layout.heads[previous]:
+                self._lower_heads(layout.heads[previous], least)
+                least = self.mask
+            previous, least = word, min(least, cost)
             self._lower(self.size + (at >> 5), cost)
-            self._lower(self._coarse + (at >> 10), cost)
-            head = layout.heads[word]
-            while head:
-                self._lower(self._bucket(head), cost)
-                head >>= 5
+            while filled <= word >> self._shift:
+                self.data[self._directory + filled] = at
+                filled += 1
+        if self.size:
+            self._lower_heads(layout.heads[previous], least)
+        for run in range((self.size >> 5) + 1):
+            self._lower(self._coarse + (run >> 5), self.data[self.size + run])
+        for at in range(filled, (layout.size >> self._shift) + 2):
+            self.data[self._directory + at] = self.size
 
     @property
     def nbytes(self) -> int:
-        return 4 * len(self.data)
+        return len(self._memory)
 
     def decode(self, low: int, high: int) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
         """Its words within a range, and their costs."""
-        entries = np.asarray(self.data)[self.place(low) : self.place(high)]
+        entries = np.frombuffer(self._memory, np.uint32)[self.place(low) : self.place(high)]
         costs = (entries & self.mask).astype(np.float32)
         costs *= self.step
         return entries >> self.bits, costs
@@ -92,7 +114,8 @@ class Row:
         """Where a word is, or would be. The row of the empty context has every word."""
         if self.order == 1:
             return word
-        low, size = 0, self.size
+        low = self.data[self._directory + (word >> self._shift)]
+        size = self.data[self._directory + (word >> self._shift) + 1] - low
         while size:
             half = size >> 1
             low += (size - half) * (self.word(low + half) < word)  # No branch to mispredict.
@@ -123,6 +146,11 @@ class Row:
     def _bucket(self, head: int) -> int:
         return self._by_head + ((head * 40503 & 0xFFFF) * self._buckets >> 16)
 
+    def _lower_heads(self, head: int, cost: int) -> None:
+        while head:
+            self._lower(self._bucket(head), cost)
+            head >>= 5
+
     def _lower(self, at: int, cost: int) -> None:
         self.data[at] = min(self.data[at], cost)
 
@@ -136,7 +164,9 @@ class Distribution:
         self.shorter = shorter
         # What is added to the cost of a word that no context lists.
         self.backoff_cost: float = 0.0
+        self.unigrams: Row = row
         if self.shorter is not None:
+            self.unigrams = self.shorter.unigrams
             self.backoff_cost = self.row.backoff_cost + self.shorter.backoff_cost
 
     def cost(self, word: int) -> float:
@@ -158,11 +188,11 @@ class Distribution:
             return False
         return self.row.find(word) >= 0 or self.shorter.lists(word, before)
 
-    def least(self, head: int, alone: float) -> float:
-        """No word with this head costs less, given that none costs less than `alone` by itself."""
+    def least_listed(self, head: int) -> float:
+        """No word with this head costs less, other than by backing off to the empty context."""
         if self.shorter is None:
-            return alone
-        return min(self.row.least(head), self.row.backoff_cost + self.shorter.least(head, alone))
+            return _NEVER
+        return min(self.row.least(head), self.row.backoff_cost + self.shorter.least_listed(head))
 
     def probability(self, word: int) -> float:
         probability: float = exp(-self.cost(word))

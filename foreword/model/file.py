@@ -14,7 +14,6 @@ import os
 import struct
 import weakref
 from array import array
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -25,7 +24,7 @@ from xxhash import xxh3_64
 from foreword.errors import DamagedModelError, ForewordError
 from foreword.files import replacing
 from foreword.model.header import decode_description
-from foreword.model.pages import KEY_BYTES
+from foreword.model.pages import KEY_BYTES, count_at_or_below
 
 FORMAT = 2  # Format 1 differs only in its header, which has fewer sections.
 _MAGIC = b"FOREWORD"
@@ -95,15 +94,18 @@ class ModelFile:
     def pages(self, start: int, stop: int) -> list[bytes]:
         """A run of pages, by number."""
         offsets = self._offsets[start : stop + 1]
-        first = offsets[0]
-        run = os.pread(self._descriptor, offsets[-1] - first, self._pages_at + first)
-        if len(run) != offsets[-1] - first:
-            raise DamagedModelError(f"{self.path} was cut short while in use; open it again.")
-        return [run[begin - first : end - first] for begin, end in pairwise(offsets)]
+        run = self._read(offsets[0], offsets[-1])
+        return [run[begin - offsets[0] : end - offsets[0]] for begin, end in pairwise(offsets)]
 
     def page(self, key: bytes) -> bytes:
-        after = bisect_right(self.bounds, key)
-        return self.pages(after - 1, after)[0] if after else b""
+        after = count_at_or_below(self._bounds, 0, self.page_count, key)
+        return self._read(self._offsets[after - 1], self._offsets[after]) if after else b""
+
+    def _read(self, start: int, end: int) -> bytes:
+        run = os.pread(self._descriptor, end - start, self._pages_at + start)
+        if len(run) != end - start:
+            raise DamagedModelError(f"{self.path} was cut short while in use; open it again.")
+        return run
 
     async def fetch(self, keys: Sequence[bytes]) -> list[bytes]:
         return [self.page(key) for key in keys]

@@ -7,8 +7,7 @@ fields of `Vocabulary` in order, with strings joined by line feeds. Format 1 end
 import json
 import zlib
 from array import array
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from enum import IntFlag
 
@@ -24,7 +23,6 @@ class Trait(IntFlag):
     HAS_FORMS = 8  # Its spelling depends on the words before it.
 
 
-_HAS_FORMS = Trait.HAS_FORMS.value
 ANY_WORD = (1 << MAX_WORD_BITS) - 1  # No token has this number.
 
 
@@ -49,18 +47,6 @@ class Forms:
     choices: array[int] = field(default_factory=lambda: array("I"))  # A spelling for each key.
     spellings: list[str] = field(default_factory=list)
 
-    def find(self, word: int, history: Sequence[int]) -> str | None:
-        """The spelling for the longest context that has one."""
-        pair = (word << MAX_WORD_BITS | history[-1]) << MAX_WORD_BITS
-        at = bisect_left(self.keys, pair)
-        if at == len(self.keys) or self.keys[at] > pair | ANY_WORD:
-            return None  # As for nearly every pair of words.
-        for older in (*history[-2:-1], ANY_WORD):
-            at = bisect_left(self.keys, pair | older, at)
-            if at < len(self.keys) and self.keys[at] == pair | older:
-                return self.spellings[self.choices[at]]
-        return None
-
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -82,10 +68,8 @@ class Vocabulary:
         """The range of numbers whose tokens have this prefix."""
         return range_of(self.tokens, prefix)
 
-    def spelling(self, word: int, history: Sequence[int] = ()) -> str:
-        """How a word is written in mid-sentence after these tokens, of which the newest is last."""
-        if self.traits[word] & _HAS_FORMS and history and (form := self.forms.find(word, history)):
-            return form
+    def spelling(self, word: int) -> str:
+        """How a word is usually written in mid-sentence."""
         return self.spellings[word] or self.tokens[word]
 
 

@@ -1,6 +1,7 @@
 cimport cython
 
 from foreword.model.distribution cimport Distribution, Layout, Row
+from foreword.model.pages cimport Packing, find_row
 
 @cython.final
 cdef class Pages:
@@ -11,7 +12,8 @@ cdef class Pages:
 
 @cython.final
 cdef class NgramModel:
-    cdef readonly object description, vocabulary, codec
+    cdef readonly object description, vocabulary
+    cdef readonly Packing codec
     cdef readonly Layout layout
     cdef readonly Distribution unigrams
     cdef object _held, __weakref__
@@ -19,6 +21,7 @@ cdef class NgramModel:
 
     @cython.locals(start=int)
     cpdef look_up(self, tuple history)
+    @cython.locals(key=bytes, history=tuple, context=tuple, found=Distribution)
     cpdef Distribution read(self, Pages fetched)
     cdef _touch(self, tuple context)
 

@@ -10,7 +10,7 @@ from foreword.model.pages import find_row
 
 CACHE_BYTES = 40_000_000
 _CONTEXT_BYTES = 250  # A context and its place in the cache.
-_ROW_BYTES = 750
+_ROW_BYTES = 250
 
 History = tuple[int, ...]  # The numbers of a context's tokens, newest last.
 

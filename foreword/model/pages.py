@@ -19,21 +19,21 @@ Numbers are little-endian. Keys are exact, not hashes, so no two contexts collid
 their bounds as plain bytes, so a store needs one operation: the last page at or below a key.
 """
 
-import math
 import struct
 from collections.abc import Sequence
+
+from cython.cimports.libc.math import exp
 
 KEY_BYTES = 11
 MAX_ORDER = 5
 MAX_WORD_BITS = 20
 PAGE_HEADER = struct.Struct("<BBH")
 KEYS_AT = KEY_BYTES + PAGE_HEADER.size
+_SHARED_AT = KEY_BYTES
 
 COST_RANGE = 32.0  # In nats: the least probability is 1e-14.
 BACKOFF_STEP = 40 / 2**16
 BACKOFF_CEILING = 8.0  # Imported models have weights above 1.
-
-_DIRECTORY = struct.Struct("<HH")
 
 
 class Packing:
@@ -47,12 +47,15 @@ class Packing:
 
     def keys(self, history: Sequence[int]) -> list[bytes]:
         """The keys of a history's last word, its last two, and so on."""
-        keys = []
-        packed, shift = 0, 80
+        keys, key, end = [], bytearray(KEY_BYTES), 8
         for word in reversed(history):
-            shift -= self.word_bits
-            packed += (1 << 80) + (word << shift)
-            keys.append(packed.to_bytes(KEY_BYTES))
+            key[0] += 1
+            end += self.word_bits
+            bits, at = word << (-end & 7), (end - 1) >> 3
+            while bits:
+                key[at] |= bits & 255
+                bits, at = bits >> 8, at - 1
+            keys.append(bytes(key))
         return keys
 
 
@@ -61,25 +64,35 @@ def following(key: bytes) -> bytes:
     return (int.from_bytes(key) + 1).to_bytes(KEY_BYTES)
 
 
+def count_at_or_below(keys: bytes, start: int, count: int, wanted: bytes) -> int:
+    """Bisects `count` sorted keys that stand side by side, each as wide as `wanted`."""
+    low, width = 0, len(wanted)
+    while low < count:
+        middle = (low + count) >> 1
+        place, at = start + middle * width, 0
+        while at < width and keys[place + at] == wanted[at]:
+            at += 1
+        if at == width or keys[place + at] < wanted[at]:
+            low = middle + 1
+        else:
+            count = middle
+    return low
+
+
 def find_row(page: bytes, key: bytes) -> tuple[bytes, float] | None:
     """A context's entries and back-off weight, if the page holds it. An empty page holds none."""
     if not page:
         return None
-    shared, width, rows = PAGE_HEADER.unpack_from(page, KEY_BYTES)
-    if page[:shared] != key[:shared]:
+    shared, width, rows = page[_SHARED_AT], page[_SHARED_AT + 1], _u16(page, _SHARED_AT + 2)
+    keys, wanted = _SHARED_AT + 4, key[shared : shared + width]
+    row = count_at_or_below(page, keys, rows, wanted) - 1
+    if row < 0 or not page.startswith(wanted, keys + row * width) or page[:shared] != key[:shared]:
         return None
-    wanted = key[shared : shared + width]
-    directory = KEYS_AT + rows * width
-    at = page.find(wanted, KEYS_AT, directory)
-    while at >= 0 and (at - KEYS_AT) % width:
-        at = page.find(wanted, at + 1, directory)
-    if at < 0:
-        return None
-    row = (at - KEYS_AT) // width
-    entries = directory + 4 * rows
-    first, backoff = _DIRECTORY.unpack_from(page, directory + 4 * row)
-    end = len(page)
-    if row + 1 < rows:
-        end = entries + 4 * _DIRECTORY.unpack_from(page, directory + 4 * row + 4)[0]
-    weight = math.exp(BACKOFF_CEILING - backoff * BACKOFF_STEP)
-    return page[entries + 4 * first : end], weight
+    listed, entries = keys + rows * width + 4 * row, keys + rows * (width + 4)
+    end = entries + 4 * _u16(page, listed + 4) if row + 1 < rows else len(page)
+    weight = exp(BACKOFF_CEILING - _u16(page, listed + 2) * BACKOFF_STEP)
+    return page[entries + 4 * _u16(page, listed) : end], weight
+
+
+def _u16(page: bytes, at: int) -> int:
+    return page[at] | page[at + 1] << 8

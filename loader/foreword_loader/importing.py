@@ -97,13 +97,13 @@ def _token(word: str, tokeniser: Tokeniser) -> tuple[str, str]:
     """What our rules make of another tool's word. One that they would split is only context."""
     if word.lower() in PLACEHOLDERS or word in MARKS:
         return word.lower(), ""
-    tokens = [tokeniser.token(word)] if word.isalpha() else tokeniser.tokens(word + " ")
+    tokens = tokeniser.chunk_tokens(word, True)
     for token, _ in tokens:
         if token in PLACEHOLDERS and token not in (START, END):
             return token, ""
     if len(tokens) == 1:
         return (".", "") if tokens[0][0] == START else tokens[0]
-    return tokeniser.language.fold(word.replace("\n", " ")) if tokens else UNKNOWN, ""
+    return tokeniser.language.case.fold(word.replace("\n", " ")) if tokens else UNKNOWN, ""
 
 
 def _frequencies(tables: NgramTables) -> Floats:

@@ -18,9 +18,10 @@ from xxhash import xxh3_64_hexdigest
 
 from foreword.engine.personal import Personal
 from foreword.errors import InvalidRequestError, OverloadedError, UnavailableError, UnsupportedError
-from foreword.language import APOSTROPHES, Language
+from foreword.language import Language
 from foreword.learning.keys import ProfileKey
 from foreword.learning.sentences import forms_of, sentences_of, without
+from foreword.letter_case import APOSTROPHES
 from foreword.redis.batching import Batcher
 from foreword.redis.connection import FAILURES
 from foreword.redis.profiles import ProfileStore, read_profile, read_stamp

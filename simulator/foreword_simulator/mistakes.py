@@ -86,7 +86,7 @@ def _typos(kind: Mistake, word: str, language: Language) -> Iterator[str]:
             yield from (word + key for key in language.layout[-1][_KEYS_BESIDE_THE_SPACE_BAR:])
         case Mistake.DROPPED_CAPITAL:
             if word[0].isupper() and not word[1:2].isupper():
-                yield language.fold(word[0]) + word[1:]
+                yield language.case.fold(word[0]) + word[1:]
         case Mistake.DROPPED_APOSTROPHE:
             if (bare := regex.sub("['’]", "", word)) != word:
                 yield bare
@@ -123,18 +123,18 @@ def _single_edits(kind: Mistake, word: str, language: Language) -> Iterator[str]
                 yield f"{before}{letter} {after}"
             case Mistake.DIGIT:
                 above = dict(zip(language.layout[0], DIGITS, strict=False))
-                if digit := above.get(language.fold(letter)):
+                if digit := above.get(language.case.fold(letter)):
                     yield before + digit + after
 
 
 def _beside(letter: str, language: Language) -> str:
-    return language.neighbours.get(language.fold(letter), "")
+    return language.neighbours.get(language.case.fold(letter), "")
 
 
 def _shifted_as(word: str, typo: str, language: Language) -> str:
     """Shift is down for the same keystrokes, whichever keys they hit."""
     if len(word) > 1 and word.isupper():
-        return language.upper(typo)
+        return language.case.upper(typo)
     if word[0].isupper() and word[1:] == word[1:].lower():
-        return language.capitalise(typo[0] + typo[1:].lower())
+        return language.case.capitalise(typo[0] + typo[1:].lower())
     return typo

@@ -24,7 +24,7 @@ class Touches:
         language, chance = habits.language, habits.chance(text)
         keyboard = Keyboard(language.layout, habits.touch_spread) if habits.touch_spread else None
         for position, letter in enumerate(text):
-            hit = aimed = language.fold(letter)
+            hit = aimed = language.case.fold(letter)
             if not (neighbours := language.neighbours.get(aimed)):
                 continue
             if keyboard:
@@ -36,7 +36,7 @@ class Touches:
             elif chance.random() < habits.slip_rate:
                 hit = chance.choice(neighbours)
             if hit != aimed:
-                touches.slips[position] = language.upper(hit)[0] if letter.isupper() else hit
+                touches.slips[position] = language.case.upper(hit)[0] if letter.isupper() else hit
         return touches
 
     def shown(self, text: str, start: int, end: int) -> str:

@@ -8,7 +8,7 @@ from foreword_loader.starter import starter_languages
 
 def find(code, text, typing=False):
     language = get_language(code)
-    return emoji_index(language).find(language.fold(text).split(), typing)
+    return emoji_index(language).find(language.case.fold(text).split(), typing)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 from foreword import Client, Predictor
 from foreword.model.file import ModelFile
 from foreword.model.header import decode_vocabulary
+from tests.corpora import spelt
 
 SAMPLES = Path(__file__).parent
 KEY = "a-profile-key-for-the-format-sample"
@@ -25,8 +26,7 @@ def test_model_file_format_1():
 
 def test_model_file_format_2():
     vocabulary = decode_vocabulary(ModelFile(SAMPLES / "model-2.fwd").header)
-    may, before = vocabulary.find("may"), vocabulary.find("in")
-    assert [vocabulary.spelling(may), vocabulary.spelling(may, [before])] == ["may", "May"]
+    assert [spelt(vocabulary, "may"), spelt(vocabulary, "in may")] == ["may", "May"]
     predictor = Predictor.open(SAMPLES / "model-2.fwd")
     assert words(predictor.suggest("see you in "))[0] == "Paris"
 

@@ -8,6 +8,7 @@ from foreword.model.file import ModelFile
 from foreword.model.header import Trait, decode_vocabulary
 from foreword_loader import starter as starters
 from foreword_loader.starter import has_starter, starter_languages, starter_model
+from tests.corpora import spelt
 
 
 def vocabulary_of(code):
@@ -16,7 +17,7 @@ def vocabulary_of(code):
 
 def spellings(vocabulary, words):
     language = get_language("xx")
-    return [vocabulary.spelling(vocabulary.find(language.fold(word))) for word in words]
+    return [vocabulary.spelling(vocabulary.find(language.case.fold(word))) for word in words]
 
 
 def with_trait(vocabulary, trait, words):
@@ -85,8 +86,7 @@ def test_english_misspellings_are_marked_and_other_countries_spellings_are_not(e
 
 
 def test_english_case_follows_the_word_before(english):
-    may = english.find("may")
-    assert [english.spelling(may, [english.find(w)]) for w in ("in", "i")] == ["May", "may"]
+    assert [spelt(english, "in may"), spelt(english, "i may")] == ["May", "may"]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_german_offers_no_misspelling_and_no_swearing(german):
 def test_german_nouns_and_verbs_are_told_apart():
     words = vocabulary_of("de")
     for before, wanted in [("das", "Essen"), ("wir", "essen"), ("ich", "frage"), ("die", "Frage")]:
-        assert words.spelling(words.find(wanted.lower()), [words.find(before)]) == wanted
+        assert spelt(words, f"{before} {wanted.lower()}") == wanted
 
 
 # Words as they are written, and misspellings of common words.
@@ -145,7 +145,7 @@ def test_each_starter_completes_its_words_and_marks_its_misspellings(code):
     language = get_language(code)
     for word in right.split():
         # A word that an earlier bar showed gives way, so any bar before its last letter counts.
-        begun = (f"x {language.fold(word)[:length]}" for length in range(1, len(word)))
+        begun = (f"x {language.case.fold(word)[:length]}" for length in range(1, len(word)))
         bars = (predictor.suggest(typed, max_suggestions=10) for typed in begun)
         assert word in [found.text for bar in bars for found in bar]
     assert with_trait(vocabulary_of(code), Trait.MISSPELT, wrong.split()) == wrong.split()

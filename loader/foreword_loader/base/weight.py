@@ -75,7 +75,7 @@ def ngrams_of(lines: Sequence[str], vocabulary: Vocabulary, settings: Settings) 
     ngrams = []
     history = [start] * (settings.order - 1)
     for token, spelling in get_tokeniser(language).tokens("\n".join([*lines, ""])):
-        found = map(vocabulary.find, (language.fold(spelling), token, UNKNOWN))
+        found = map(vocabulary.find, (language.case.fold(spelling), token, UNKNOWN))
         number = next(number for number in found if number >= 0)
         if number != unknown and not number == history[-1] == start:
             ngrams.append([*history, end if number == start else number])

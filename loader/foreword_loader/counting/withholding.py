@@ -88,7 +88,7 @@ def _with_terms(pieces: pl.DataFrame, language: Language) -> pl.DataFrame:
     token, spelling = pl.col("token"), pl.col("spelling")
     numbers = pieces.with_row_index().filter(token == NUMBER, spelling != "")
     terms = numbers.filter(pl.Series(map(is_term, numbers["spelling"]), dtype=pl.Boolean))
-    folded = pl.Series(map(language.fold, terms["spelling"]), dtype=pl.String)
+    folded = pl.Series(map(language.case.fold, terms["spelling"]), dtype=pl.String)
     return pieces.with_columns(
         token=pieces["token"].clone().scatter(terms["index"], folded),
         is_term=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(terms["index"].implode()),

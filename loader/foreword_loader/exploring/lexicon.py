@@ -32,7 +32,7 @@ class DetailedTokeniser(Tokeniser):
             return _LINE_END, ""
         token, spelling = super().token(piece)
         if token == NUMBER and piece.isalnum() and not piece.isdigit():
-            return NUMBER + self.language.fold(piece), ""
+            return NUMBER + self.language.case.fold(piece), ""
         return token, spelling
 
 
@@ -98,4 +98,4 @@ def _by_count(pieces: pl.DataFrame) -> pl.DataFrame:
 def _stop_words(language: Language) -> list[str]:
     # Stopwords ISO's English list would take "home", "work" and "microsoft" as well.
     words = {*STOPWORDS, "will"} if language.code == "en" else stopwordsiso.stopwords(language.code)
-    return list(map(language.fold, words))
+    return list(map(language.case.fold, words))

@@ -42,9 +42,9 @@ class Capitals:
         # Names are much the same in all languages, and the English dictionary has many.
         dictionary = read_dictionary(english)
         self.english: dict[str, str] = dict(dictionary.select("token", "listed").iter_rows())
-        self.english |= {english.fold(word): word for word in english.spellings}
+        self.english |= {english.case.fold(word): word for word in english.spellings}
         self.may_be_names = frozenset(dictionary.filter("may_be_name")["token"])
-        self._places = {language.fold(place): place for place in _places(language.code)}
+        self._places = {language.case.fold(place): place for place in _places(language.code)}
         self._function_words = stopwords(language.library_code).difference(self._places)
         # For each lemma, the frequency of its inflected forms that have no other reading.
         self._support: dict[str | None, float] = defaultdict(float)
@@ -62,7 +62,7 @@ class Capitals:
             # People write brands and technical terms in lower case too, so no capital is forced.
             return Written(spelling, MOSTLY if spelling[0].isupper() else SOMETIMES)
         if token in self.language.always_capital:
-            return Written(self.language.capitalise(token), ALWAYS)
+            return Written(self.language.case.capitalise(token), ALWAYS)
         if token in self.lexicon.informal:
             return Written(token, NEVER)
         stem, apostrophe, ending = token.partition("'")
@@ -82,7 +82,7 @@ class Capitals:
             if self.written(token).spelling != token:
                 befores, form = language.before_verbs, token
             else:
-                befores, form = language.before_nouns, language.capitalise(token)
+                befores, form = language.before_nouns, language.case.capitalise(token)
                 if self.lexicon.readings(token)[0] == token:
                     befores = [*befores, *language.before_verbal_nouns]
             yield from (f"{before} {form}" for before in befores)
@@ -107,7 +107,7 @@ class Capitals:
         is_loan = len(token) < 3 or self.english.get(token) == token
         if len(token) == 1 or (is_loan and not self._is_noun_or_name(token)):
             return Written(token, UNSURE)
-        if proper.isupper() and self.language.fold(proper) == token:
+        if proper.isupper() and self.language.case.fold(proper) == token:
             return Written(proper, ALWAYS)
         return Written(self.as_name(token).spelling, ALWAYS)
 
@@ -120,7 +120,7 @@ class Capitals:
         english = self.english.get(token, token)
         is_our_name = english.isupper() and self.lexicon.readings(token)[1]  # And not an acronym.
         if english[1:] == token[1:] or is_our_name:
-            return Written(self.language.capitalise(token), MOSTLY)
+            return Written(self.language.case.capitalise(token), MOSTLY)
         return Written(english, MOSTLY)
 
     def has_few_forms(self, token: str) -> bool:
@@ -151,7 +151,7 @@ class Capitals:
         if as_proper > as_common + few:
             # "haus" is only a form of "hausen", which is seldom used.
             is_sure = common != token and as_common < _FEW_FORMS * few
-            return Written(self.language.capitalise(token), ALWAYS if is_sure else MOSTLY)
+            return Written(self.language.case.capitalise(token), ALWAYS if is_sure else MOSTLY)
         may_be_name = self.language.unaccented(token) in self.may_be_names
         is_name = token in self._places or (may_be_name and self._is_english_name(token))
         if is_name and self.has_few_forms(token) and token not in self.language.months:
@@ -160,8 +160,12 @@ class Capitals:
 
     def _unlisted_word(self, token: str) -> Written:
         language, spoken = self.language, self.lexicon.spoken
-        if len(token) > 2 and token not in spoken and language.upper(token) in self.lexicon.lemmas:
-            return Written(language.upper(token), ALWAYS)
+        if (
+            len(token) > 2
+            and token not in spoken
+            and language.case.upper(token) in self.lexicon.lemmas
+        ):
+            return Written(language.case.upper(token), ALWAYS)
         if token in self._places or self._is_english_name(token):
             return self.as_name(token)
         if language.nouns_have_capitals and token not in self.english:

@@ -35,7 +35,7 @@ class Lexicon:
             self.spoken = SpellChecker(language=code).word_frequency.dictionary
         self.readings = cache(self._readings)
         self.informal = frozenset(language.informal)
-        self.given = {language.fold(word): word for word in language.spellings}
+        self.given = {language.case.fold(word): word for word in language.spellings}
         self.dictionary = frozenset(read_dictionary(language)["token"])
         self.frequencies = self._blend(dict(self._written()))  # Commonest first.
 
@@ -48,7 +48,7 @@ class Lexicon:
 
     def _readings(self, token: str) -> tuple[str | None, str | None]:
         """Its lemma as a word in lower case, and as one with a capital."""
-        forms = (token, self.language.capitalise(token))
+        forms = (token, self.language.case.capitalise(token))
         found = list(filter(None, map(self.lemmas.get, forms)))
         common = next((lemma for lemma in found if not lemma[0].isupper()), None)
         return common, next((lemma for lemma in found[::-1] if lemma[0].isupper()), None)
@@ -76,7 +76,7 @@ class Lexicon:
             if sharp_s and "ss" in word:
                 yield from ((form, frequency * share) for form, share in sharp_s.forms(word))
             else:
-                yield language.fold(word), frequency
+                yield language.case.fold(word), frequency
 
     def _blend(self, written: dict[str, float]) -> dict[str, float]:
         shared = written.keys() & self.spoken.keys()

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from foreword.language import APOSTROPHES, Language
+from foreword.language import Language
+from foreword.letter_case import APOSTROPHES
 
 # The share of capitals to assume where only the dictionary speaks.
 _NAME, _EITHER, _COMMON_WORD = 0.97, 0.15, 0.01

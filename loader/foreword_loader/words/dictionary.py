@@ -31,7 +31,7 @@ def read_dictionary(language: Language, path: Path | None = None) -> pl.DataFram
         spellings.update(BRITISH_ENGLISH_SPELLINGS)
     words = [word for word in spellings if is_word(word)]
     table = pl.DataFrame(
-        {"token": list(map(language.fold, words)), "listed": words},
+        {"token": list(map(language.case.fold, words)), "listed": words},
         schema={"token": pl.String, "listed": pl.String},
     )
     # Lower case sorts after capitals, so the greatest is the plainest.

@@ -145,7 +145,7 @@ def _listed_words(settings: Settings, language: Language) -> pl.DataFrame | None
         return None
     tokeniser = get_tokeniser(language)
     words = {
-        language.fold(spelling): spelling
+        language.case.fold(spelling): spelling
         for line in settings.vocabulary
         for token, spelling in tokeniser.tokens(line)
         if spelling and (token not in PLACEHOLDERS or is_term(spelling))

@@ -22,10 +22,10 @@ def test_any_request_gets_a_sound_bar(starter, text, after, exclude, extra, slot
     bar = starter.suggest(
         text, max_suggestions=slots, text_after=after, exclude=exclude, extra_words=extra
     )
-    words = [ENGLISH.fold(suggestion.text) for suggestion in bar]
+    words = [ENGLISH.case.fold(suggestion.text) for suggestion in bar]
     probabilities = [suggestion.probability for suggestion in bar]
     assert len(set(words)) == len(words) <= slots
-    assert not set(words) & set(map(ENGLISH.fold, exclude))
+    assert not set(words) & set(map(ENGLISH.case.fold, exclude))
     assert not any(map(BlockList(ENGLISH).blocks, words))
     assert probabilities == sorted(probabilities, reverse=True)
     assert not any(suggestion.apply_on_space for suggestion in bar[1:])
