@@ -20,6 +20,7 @@ from foreword_simulator.subjects import LocalModel
 from tests.servers import FOREWORD
 
 WORK = Path(__file__).parents[1] / ".tools" / "bench"
+SMOL = "HuggingFaceTB/SmolLM2-135M"
 SOURCES = ("blogs", "news", "twitter")
 
 
@@ -58,6 +59,14 @@ class Data:
         path = WORK / "full.fwd"
         if not path.exists():
             run(*FOREWORD, "build", *self.english, "--min-sources", 1, "--out", path)
+        return path
+
+    @property
+    def support_model(self):
+        path = WORK / "support.fwd"
+        if not path.exists():
+            archive = self.folder / "support-archive.tsv"
+            run(*FOREWORD, "build", archive, "--column", "reply", "--out", path)
         return path
 
 

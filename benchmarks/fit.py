@@ -8,12 +8,15 @@ No held-out file is read. The sections, in the order in which they are fitted:
                 simulated touches (`fitting/edits.py`).
     confidence  When a typed word is a mistake: a logistic regression on real typos, simulated ones
                 and clean text. `sure` has its thresholds (`fitting/confidence.py`).
-    search, message, languages, phrase
+    neural      The exponents of the neural mixture, and the shares of each model as it is, by
+                maximum likelihood on SMS and the support archive (`fitting/neural.py`).
+    search, message, languages, profile, phrase
                 One number at a time, from a few values each (`fitting/choices.py`).
 
 The rest of `search` trades rare corrections for speed, and is left as it stands: a candidate is
 dropped below `*_noise` times the best one or below `least_score`; edits are tried only where the
 best word is below `*_below`; and one word makes the next at most `split_lift` times likelier.
+So is a profile's `half_life`, in sentences, which is a choice of how soon to forget.
 """
 
 import json
@@ -22,11 +25,16 @@ import sys
 from pathlib import Path
 
 from benchmarks.common import Data
-from benchmarks.fitting import choices, confidence, edits
+from benchmarks.fitting import choices, confidence, edits, neural
 from benchmarks.fitting.set_aside import SetAside
 from foreword.engine.fitted import FILE, FITTED
 
-FITTERS = {"edits": edits.fit, "confidence": confidence.fit, **choices.FITTERS}
+FITTERS = {
+    "edits": edits.fit,
+    "confidence": confidence.fit,
+    "neural": neural.fit,
+    **choices.FITTERS,
+}
 
 
 def main(data, sections=()):

@@ -10,6 +10,8 @@ from huggingface_hub import hf_hub_download
 from tabulate import tabulate
 
 from foreword.neural import load_model
+from foreword.neural.model import Window
+from foreword.neural.primers import default_primer
 
 REFERENCE = Path(__file__).parents[1] / "tests/foreword/neural/reference.py"
 
@@ -26,15 +28,17 @@ def score(probabilities, tokens):
 @click.option("--lines", default=100, show_default=True, help="Lines to read from each file.")
 def main(files, name, lines):
     model = load_model(name)
+    primer = model.read_primer(default_primer("en"))
     folder = Path(hf_hub_download(name, "model.safetensors")).parent
     reference = runpy.run_path(str(REFERENCE))["Reference"](folder)
     exact, quantised = [], []
     for line in (line.strip() for file in files for line in itertools.islice(file, lines)):
         if line:
-            window = model.window(line)
-            steps = [model.advance([window[:end]], end)[0] for end in range(1, len(window))]
-            quantised.append(score(np.array(steps), window[1:]))
-            exact.append(score(reference.probabilities(window[:-1]), window[1:]))
+            tokens = model.window(primer, line).tokens
+            windows = (Window(primer, tokens[:end]) for end in range(1, len(tokens)))
+            quantised.append(score(np.array(list(map(model.probabilities, windows))), tokens[1:]))
+            whole = reference.probabilities(primer.tokens + tokens[:-1])
+            exact.append(score(whole[len(primer.tokens) :], tokens[1:]))
     exact, quantised = np.vstack(exact), np.vstack(quantised)
     change = quantised - exact
     rows = [

@@ -42,11 +42,7 @@ def show_in_process(data):
 
 
 def show_phrases(data):
-    model = WORK / "support.fwd"
-    run(
-        *FOREWORD, "build", data.folder / "support-archive.tsv", "--column", "reply", "--out", model
-    )
-    texts = messages([data.held_out("support.txt")])
+    model, texts = data.support_model, messages([data.held_out("support.txt")])
     plain, kinder = (replay_in_process(model, texts, takes_phrases=on) for on in (False, True))
     shares = [plain["keystroke_savings"], kinder["keystroke_savings"], *kinder["phrases"].values()]
     headers = ["Savings on support", "With phrases", "Words with a phrase", "Phrases right"]

@@ -33,17 +33,21 @@ def symspell():
     return correct, changes
 
 
+def outcome(before, word, corrections):
+    """What each correction leaves after `before`, and whether the first is sure."""
+    results = (
+        fold((before + word).removesuffix(each.replaces) + each.text) for each in corrections
+    )
+    found = [result.removeprefix(fold(before)) for result in results]
+    return found, bool(found) and corrections[0].apply_on_space
+
+
 def foreword(model):
     """Two functions of the text before a word, and the word."""
     predictor = Predictor.open(model)
 
     def correct(before, word):
-        """What each correction leaves after `before`, and whether the first is sure."""
-        text = before + word
-        corrections = predictor.bar(text, Options()).corrections
-        results = (fold(text.removesuffix(each.replaces) + each.text) for each in corrections)
-        found = [result.removeprefix(fold(before)) for result in results]
-        return found, bool(found) and corrections[0].apply_on_space
+        return outcome(before, word, predictor.bar(before + word, Options()).corrections)
 
     def changes(before, word):
         found, sure = correct(before, word)
@@ -52,11 +56,16 @@ def foreword(model):
     return correct, changes
 
 
-def on_typos(correct, cases):
+def real_typos(data):
+    """The text before each, the typo, and the word meant."""
+    rows = (line.split("\t") for line in messages([data.held_out("typos.tsv")]))
+    return [(f"{before} ".lstrip(), typo, meant) for before, typo, meant in rows]
+
+
+def shares(cases, outcomes):
     """Among the three, first, space fixes and precision."""
     among = first = fixed = sure = 0
-    for before, typo, meant in cases:
-        found, is_sure = correct(f"{before} ".lstrip(), typo)
+    for (*_, meant), (found, is_sure) in zip(cases, outcomes, strict=True):
         among += fold(meant) in found
         first += (is_first := found[:1] == [fold(meant)])
         fixed += is_first and is_sure
@@ -75,10 +84,14 @@ def straight_through(model, texts, **habits):
 
 
 def show_real_typos(model, data):
-    cases = [line.split("\t") for line in messages([data.held_out("typos.tsv")])]
+    cases = real_typos(data)
     clean = messages(data.mail), messages(data.web)
     rows = [
-        [name, *on_typos(correct, cases), *(harm(changes, texts) for texts in clean)]
+        [
+            name,
+            *shares(cases, [correct(*case[:2]) for case in cases]),
+            *(harm(changes, texts) for texts in clean),
+        ]
         for name, (correct, changes) in {
             "Foreword": foreword(model),
             "SymSpell": symspell(),

@@ -67,14 +67,15 @@ class Predictor:
         """A text's probability and perplexity, by the first model. A line ends a sentence."""
         score = Score()
         for line in text.split("\n"):
-            self._fetch(score.add(self.models[0], line))
+            self.fetch(score.add(self.models[0], line))
         return score
 
     def run(self, keystroke: Keystroke) -> Reply:
-        self._fetch(keystroke.answer())
+        self.fetch(keystroke.answer())
         return keystroke.reply
 
-    def _fetch(self, needs: Iterable[Need]) -> None:
+    def fetch(self, needs: Iterable[Need]) -> None:
+        """Meets the engine's needs from the files."""
         for need in needs:
             assert isinstance(need, list)  # No neural model was named.
             for model, wanted in need:

@@ -1,7 +1,8 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
 """Look-ups in a long, sorted array of 64-bit numbers. Compiled; see the .pxd file."""
 
-from collections.abc import Buffer
+from collections.abc import Buffer, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,8 @@ class SortedNumbers:
         self._last = int(unsigned.max(initial=0))
         self._shift = max(0, int(unsigned.max(initial=0)).bit_length() - _RANGE_BITS)
         ranges = np.arange((self._last >> self._shift) + 2, dtype=np.uint64)
-        self._directory = (unsigned >> self._shift).searchsorted(ranges).astype(np.intc)
+        places: Any = (unsigned >> self._shift).searchsorted(ranges).astype(np.intc)
+        self._directory: Sequence[int] = places
 
     def find(self, number: int) -> int:
         """Its place, or -1."""

@@ -5,6 +5,7 @@ look-around and no piece reaches past a space, so it finds the same pieces in Po
 it over a corpus's distinct chunks, as in `regex`, which runs it for a keystroke.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import regex
@@ -36,6 +37,8 @@ _DASHES = "-‐‑‒–—―"
 # that is too long to be known.
 LONGEST_RUN = 100
 OVERLONG, STAND_IN = rf"[^{_SPACE}]{{{LONGEST_RUN + 1},}}", "x" * (MAX_WORD_LENGTH + 1)
+
+_WITH_DOT_OR_DIGIT = ("address", "abbreviation", "dotted", "domain", "initial", "ordinal", "number")
 
 _overlong = regex.compile(OVERLONG)
 _is_word = regex.compile(_WORD).fullmatch
@@ -99,13 +102,17 @@ class Tokeniser:
         self.language, self._case = language, language.case
         kinds = _kinds(language)
         self.pattern = "|".join(f"(?:{pattern})" for pattern in kinds.values())
-        self._scanner = regex.compile("|".join(f"(?P<{k}>{p})" for k, p in kinds.items()))
+        groups = {kind: f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()}
+        self._scanner = regex.compile("|".join(groups.values()))
+        # Ruling out the other kinds is most of a scan, so it is spared where they cannot occur.
+        prose = (groups[kind] for kind in kinds if kind not in _WITH_DOT_OR_DIGIT)
+        self._prose_scanner = regex.compile("|".join(prose))
 
     def tokens(self, text: str) -> list[tuple[str, str]]:
         """Each token of a text, with its spelling there if it is a word."""
         if len(text) > LONGEST_RUN:
             text = _overlong.sub(STAND_IN, text)
-        pieces = self._scanner.finditer(text.replace("\n", " \n").replace("\r", " \r"))
+        pieces = self._scan(text.replace("\n", " \n").replace("\r", " \r"))
         return [self._token(piece.lastgroup, piece[0]) for piece in pieces]
 
     def chunk_tokens(self, chunk: str, is_spaced: bool) -> list[tuple[str, str]]:
@@ -125,7 +132,7 @@ class Tokeniser:
         """The word or term being typed at the end of a chunk; None in a number or an address."""
         if len(chunk) > LONGEST_RUN:
             chunk = _overlong.sub(STAND_IN, chunk)
-        pieces = list(self._scanner.finditer(chunk))
+        pieces = list(self._scan(chunk))
         if not pieces or pieces[-1].end() < len(chunk) or chunk[-1].isspace():
             return ""
         last = pieces[-1]
@@ -140,6 +147,12 @@ class Tokeniser:
         if before and kind_before == "word" and last[0] in _INNER_MARKS:
             return before[0] + last[0]
         return ""
+
+    def _scan(self, text: str) -> Iterator[regex.Match[str]]:
+        for letter in text:
+            if not letter.isalpha() and letter not in " '’,;!?\"“”()-":
+                return self._scanner.finditer(text)
+        return self._prose_scanner.finditer(text)
 
     def _token(self, kind: str | None, piece: str) -> tuple[str, str]:
         match kind:

@@ -6,6 +6,8 @@ from benchmarks.common import SOURCES, WORK, messages, run
 from foreword_loader.starter import starter_model
 from tests.servers import FOREWORD
 
+REPLIES = 500
+
 
 class SetAside:
     """A third of the English corpus makes the model, and one other line in 600 is set aside."""
@@ -28,6 +30,21 @@ class SetAside:
     @property
     def models(self):
         return self.model, starter_model()
+
+    @cached_property
+    def support_model(self):
+        """That of the support archive, less its last replies."""
+        rows = messages([self.data.folder / "support-archive.tsv"])
+        archive, model = WORK / "support-part.tsv", WORK / "support-part.fwd"
+        archive.write_text("\n".join(rows[:-REPLIES]), "utf-8")
+        run(*FOREWORD, "build", archive, "--column", "reply", "--out", model)
+        return model
+
+    @cached_property
+    def replies(self):
+        """Those last ones, each after what was asked."""
+        rows = messages([self.data.folder / "support-archive.tsv"])[-REPLIES:]
+        return [(asked, reply) for _, reply, asked in (row.split("\t") for row in rows)]
 
     @cached_property
     def lines(self):

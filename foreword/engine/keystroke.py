@@ -44,10 +44,10 @@ class Keystroke:
         self._personal = personal
         self._neural = neural
         self._earlier = earlier
-        self.cursors: list[Cursor] = [
-            Cursor(model, self._text, options, earlier.cursors[at].context if earlier else None)
-            for at, model in enumerate(models)
-        ]
+        self.cursors: list[Cursor] = []
+        for at, model in enumerate(models):
+            known = earlier.cursors[at].context if earlier else None
+            self.cursors.append(Cursor(model, self._text, options, known))
         self.is_whole = True  # Its caller clears this if the profile is out of reach.
         self.reply = Reply([], [])
 

@@ -20,7 +20,7 @@ cdef class Model:
     cdef readonly Spelling spelling
     cdef readonly Frequencies frequencies
     cdef readonly bytes traits
-    cdef readonly dict shorthand, with_apostrophe
+    cdef readonly dict shorthand, initials, with_apostrophe
     cdef readonly bint is_closed, has_dictionary, corrects
     cdef readonly NgramModel ngrams
     cdef readonly Trie trie

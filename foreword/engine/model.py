@@ -70,6 +70,9 @@ class Model:
         common = [vocabulary.tokens[word] for word in words.tolist()]
         letters = Counter("".join(common)).most_common(_MOST_LETTERS)
         self.letters = "".join(letter for letter, _ in letters)  # Commonest first.
+        everyday = words[len(words) // 400 : len(words) // 4].tolist()  # Past "the" and its like.
+        initials = Counter([vocabulary.spelling(word)[0] for word in everyday])
+        self.initials = {k: n / len(everyday) for k, n in initials.most_common(_MOST_LETTERS)}
         self.errors = ErrorModel(language, self.letters, FITTED["edits"])
         self.spelling = Spelling(common)
         self.frequencies = get_frequencies(language.code)

@@ -1,3 +1,4 @@
+# cython: annotation_typing=True
 """What the engine asks its caller for. A step yields a need, and goes on once it is met."""
 
 from collections.abc import Generator, Iterable, Iterator
@@ -10,8 +11,6 @@ from foreword.model.ngrams import History, Pages
 
 class NeuralPass:
     """The caller sets `mixed`, unless the pass is late. It waits only if the need is `urgent`."""
-
-    __slots__ = ("cursor", "mixed", "urgent")
 
     def __init__(self, cursor: Cursor, urgent: bool) -> None:
         self.cursor = cursor

@@ -1,8 +1,9 @@
 """Sources of words other than a model: the message so far, `extra_words`, and shorthand."""
 
-import math
 from array import array
 from collections.abc import Mapping, Sequence
+
+from cython.cimports.libc.math import log
 
 from foreword.engine.cursor import Cursor
 from foreword.engine.fitted import FITTED
@@ -16,7 +17,7 @@ from foreword.text import LEADING_MARKS, MAX_WORD_LENGTH, START, is_word
 _EXTRA_WORD = 0.005  # The probability that `extra_words` gives a word.
 _SHORT_FORM = 1e-4  # One letter is more often the start of a word; more are surely the shorthand.
 _FEW = Packing(1 << 16)
-_OFFERED = int(Mask.OFFERED)
+_OFFERED = bytes([Mask.OFFERED])
 
 
 class OwnWords:
@@ -35,13 +36,14 @@ class OwnWords:
         return self.cursor.spelling(word) if word >= 0 else token
 
 
-def _source(owner: OwnWords, probabilities: Mapping[str, float], typed: str) -> Source:
+def _source(owner: OwnWords, probabilities: dict[str, float], typed: str) -> Source:
     """A few words that have passed the block list."""
-    tokens = sorted(probabilities)
-    costs = [round(-math.log(min(1, probabilities[token])) / _FEW.cost_step) for token in tokens]
-    entries = array("I", [word << _FEW.cost_bits | cost for word, cost in enumerate(costs)])
+    tokens, entries = sorted(probabilities), array("I")
+    for word, token in enumerate(tokens):
+        cost = -log(min(1.0, probabilities[token])) / _FEW.cost_step
+        entries.append(word << _FEW.cost_bits | int(cost + 0.5))
     words = Distribution(Row(entries.tobytes(), Layout(tokens), 1.0, 1))
-    trie = Trie(tokens, words, bytes([_OFFERED]) * len(tokens), bytes(len(tokens)))
+    trie = Trie(tokens, words, _OFFERED * len(tokens), bytes(len(tokens)))
     source = Source(owner, trie, words, owner.cursor.model.errors, typed[:MAX_WORD_LENGTH])
     source.least_keys = 1
     return source
@@ -89,7 +91,7 @@ def _chunks_with(text: str, small: str, capital: str) -> list[tuple[int, int]]:
             if is_wanted:
                 spans.append((start, at))
             start, is_wanted = at + 1, False
-        elif (letter == small or letter == capital) and not previous.isalpha():
+        elif letter in (small, capital) and not previous.isalpha():
             is_wanted = True
         previous = letter
     return [*spans, (start, len(text))] if is_wanted else spans

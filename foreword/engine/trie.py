@@ -2,6 +2,7 @@
 """A sorted list of words as a trie in flat arrays. Compiled, with the types in the .pxd file."""
 
 from enum import IntFlag
+from typing import Any
 
 import cython
 
@@ -41,6 +42,7 @@ class Trie:
         self.tokens = tokens
         self.flags, self.capitals = mask, capitals
         size = _count_nodes(tokens)
+        self.nodes: Any
         self._memory = bytearray(cython.sizeof(self.nodes[0]) * (size + 1))
         self.nodes = cython.cast("Node*", cython.cast(cython.p_char, self._memory))
         self._link(size)
@@ -74,7 +76,8 @@ class Trie:
     def first_child(self, node: int, bit: int) -> int:
         """No child before this one has that bit. It has, unless letters there share a bit."""
         earlier = self.nodes[node].letters & (bit - 1)
-        return self.nodes[node].first + _bit_count(earlier) + _bit_count(earlier >> 32)
+        first: int = self.nodes[node].first
+        return first + _bit_count(earlier) + _bit_count(earlier >> 32)
 
     def branches(self, prefix: str) -> list[tuple[int, int, str]]:
         """The range of the words of each letter that can follow a prefix, or of "" for its end."""

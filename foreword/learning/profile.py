@@ -9,16 +9,21 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from foreword.engine.fitted import FITTED
 from foreword.learning.favourites import Favourites
 from foreword.learning.sentences import is_stored_emoji
 from foreword.sorted_words import place_of
 from foreword.text import EMOJI, LEADING_MARKS, START
 
-_HALF_LIFE = 500  # In sentences.
-# For words alone, after one token, and after two: the most that they add to the model's
-# probabilities, and the weight of evidence at which they add half of that.
-_STRENGTH = (0.35, 0.9, 1.5)
-_HALF_CONVINCED = (300, 4, 2)
+
+def _share(tokens_before: int, evidence: float) -> float:
+    """What one use adds to a word's probability after a context that has this weight of uses.
+
+    In all they add at most the context's `strength`, and half of that at `half_evidence`.
+    """
+    fitted: dict[str, float] = FITTED["profile"]
+    half = fitted[f"half_evidence_{tokens_before}"]
+    return fitted[f"strength_{tokens_before}"] / (evidence + half)
 
 
 class Profile:
@@ -37,11 +42,11 @@ class Profile:
         ages = np.arange(len(sentences), dtype=np.float32)[::-1]
         lengths = np.array([sentence.count(" ") for sentence in sentences], np.intp)
         is_word = np.array([bool(spelling) for _, spelling in pairs], bool).take(by_kind)
-        self._weights = np.repeat(0.5 ** (ages / _HALF_LIFE), lengths)
+        self._weights = np.repeat(0.5 ** (ages / FITTED["profile"]["half_life"]), lengths)
         self._word_weights = self._weights * is_word
         self.word_uses = np.bincount(self._stream, is_word, len(self.tokens)).astype(np.int32)
         alone = np.bincount(self._stream, self._word_weights, len(self.tokens))
-        self.alone = alone * _STRENGTH[0] / (alone.sum() + _HALF_CONVINCED[0])
+        self.alone = alone * _share(0, alone.sum())
         self.spellings = self._usual_spellings(pairs, by_kind)
         self.favourites = Favourites(self._emoji_uses(stored, by_kind))
         self.nbytes = 12 * len(items) + 300 * len(self.tokens) + self.favourites.nbytes + 1000
@@ -87,7 +92,7 @@ class Profile:
                 places = places[(places >= back) & (stream.take(places - back) == number)]
             if not len(places):
                 break
-            share = _STRENGTH[back] / (self._weights.take(places).sum() + _HALF_CONVINCED[back])
+            share = _share(back, self._weights.take(places).sum())
             np.add.at(added, stream.take(places), self._word_weights.take(places) * share)
         words = added.nonzero()[0]
         return words, added.take(words)

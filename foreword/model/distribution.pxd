@@ -1,5 +1,7 @@
 cimport cython
 
+from foreword.model.pages cimport Packing
+
 cdef double _NEVER
 
 cpdef int longer_head(int head, int letter) noexcept

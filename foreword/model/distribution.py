@@ -65,7 +65,7 @@ class Row:
         self._directory = self._by_head + self._buckets
         tables = self._directory + (layout.size >> self._shift) + 2 - self.size
         self._memory = bytearray(entries + _UNSET * tables)
-        self.data = cython.cast(cython.p_uint, cython.cast(cython.p_char, self._memory))
+        self.data: list[int] = cython.cast(cython.p_uint, cython.cast(cython.p_char, self._memory))
 
     def _index(self, layout: Layout) -> None:
         previous, filled, least = -1, 0, self.mask

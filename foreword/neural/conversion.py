@@ -19,8 +19,8 @@ from foreword.neural.rotation import RotatedModel
 from foreword.neural.start import read_start_token
 from foreword.neural.tokenizer import Tokenizer
 
-# Raise this with any change to the graph or to MAX_TOKENS.
-FORMAT_VERSION = 1
+# Raise this with any change to the graph or to the limits on tokens.
+FORMAT_VERSION = 2
 
 
 def converted(name_or_folder: str) -> Path:
@@ -75,7 +75,7 @@ def _convert(source: Path, target: Path) -> None:
     contents = {
         CONFIG: (source / CONFIG).read_bytes(),
         TOKENIZER: (source / TOKENIZER).read_bytes(),
-        START: safetensors.numpy.save(read_start_token(model)),
+        START: safetensors.numpy.save({"state": read_start_token(model)}),
         GRAPH: build_graph(model).SerializeToString(),
     }
     draft = target.with_name(f"{target.name}.part")

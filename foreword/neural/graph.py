@@ -11,7 +11,10 @@ Inputs, with R = 2 × key/value heads (a token's rows of state: keys, then value
     slots [P]                       the slots that this pass reads
     key_rows, value_rows [T, R/2, L]  what each token attends to, among the (P + T) × R rows of
                                     those slots followed by the new tokens
-    mask [T, 1, 1, L]               0, or -inf past the token's own position
+    primer_keys.N [R/2, head size, Q], primer_values.N [R/2, Q, head size]
+                                    the primer's state, which all the tokens read in place
+    widths [2]                      Q and L
+    mask [T, 1, 1, Q + L]           0, or -inf for padding and past the token's own position
     last [B]                        the tokens whose successor is wanted
 Outputs: probabilities [B, vocabulary] and state [layers × T, R, head size].
 """
@@ -23,7 +26,7 @@ from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from foreword.neural.rotation import Floats, Layer, RotatedModel
-from foreword.neural.tokenizer import MAX_TOKENS
+from foreword.neural.tokenizer import MAX_PRIMER_TOKENS, MAX_TOKENS
 
 _CONTRIB = "com.microsoft"
 # A normed, rotated activation is close to a standard Gaussian, so it needs no measured scale.
@@ -60,11 +63,11 @@ class _Builder:
         self._unit_gain = self._constant(np.ones(config.hidden, np.float32))
         self._block = self._constant(model.block)
         frequencies = config.rope_theta ** -(np.arange(0, config.head_size, 2) / config.head_size)
-        angles = np.outer(np.arange(MAX_TOKENS), frequencies)
+        angles = np.outer(np.arange(1 + MAX_PRIMER_TOKENS + MAX_TOKENS), frequencies)
         self._rope = [self._constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
 
     def build(self) -> ModelProto:
-        for name in ("tokens", "positions", "slots", "key_rows", "value_rows", "last"):
+        for name in ("tokens", "positions", "slots", "key_rows", "value_rows", "widths", "last"):
             self._input(name, TensorProto.INT64)
         self._input("mask", TensorProto.FLOAT)
         embeddings = self._constant(self._model.embeddings().astype(np.float16))
@@ -73,7 +76,7 @@ class _Builder:
         for index in range(self._config.layers):
             layer = self._model.layer(index)
             query, state = self._query_and_state(stream, layer)
-            attended = self._attend(query, state, self._input(f"state.{index}", TensorProto.FLOAT))
+            attended = self._attend(query, state, index)
             stream = self._op("Add", stream, self._project_unnormed(attended, layer.output))
             stream = self._op("Add", stream, self._feed_forward(stream, layer))
             states.append(state)
@@ -88,21 +91,32 @@ class _Builder:
         if layer.qkv_bias.any():
             qkv = self._op("Add", qkv, self._constant(layer.qkv_bias))
         by_head = self._reshape(qkv, 0, -1, 1, config.head_size)
-        turning, value = self._split(by_head, config.heads + config.kv_heads, config.kv_heads)
+        turning, value = self._split_heads(by_head, config.heads + config.kv_heads)
         turned = self._op("RotaryEmbedding", turning, "positions", *self._rope, domain=_CONTRIB)
-        query, key = self._split(turned, config.heads, config.kv_heads)
+        query, key = self._split_heads(turned, config.heads)
         state = self._reshape(self._op("Concat", key, value, axis=1), 0, -1, config.head_size)
         return self._reshape(query, 0, config.kv_heads, -1, config.head_size), state
 
-    def _attend(self, query: str, state: str, cached: str) -> str:
+    def _attend(self, query: str, state: str, layer: int) -> str:
+        cached, primer_keys, primer_values = (
+            self._input(f"{name}.{layer}", TensorProto.FLOAT)
+            for name in ("state", "primer_keys", "primer_values")
+        )
         size = self._config.head_size
         visible = self._op("Concat", self._op("Gather", cached, "slots"), state, axis=0)
         rows = self._reshape(visible, -1, size)
-        keys = self._op("Gather", rows, "key_rows")
-        scores = self._op("FusedMatMul", query, keys, transB=1, alpha=size**-0.5, domain=_CONTRIB)
+        keys, values = (self._op("Gather", rows, name) for name in ("key_rows", "value_rows"))
+        scaled = {"alpha": size**-0.5, "domain": _CONTRIB}
+        scores = self._op(
+            "Concat",
+            self._op("FusedMatMul", query, primer_keys, **scaled),
+            self._op("FusedMatMul", query, keys, transB=1, **scaled),
+            axis=-1,
+        )
         shares = self._op("Softmax", self._op("Add", scores, "mask"), axis=-1)
-        values = self._op("Gather", rows, "value_rows")
-        return self._reshape(self._op("MatMul", shares, values), 0, -1)
+        of_primer, of_text = self._split(shares, "widths", axis=-1)
+        parts = self._op("MatMul", of_primer, primer_values), self._op("MatMul", of_text, values)
+        return self._reshape(self._op("Add", *parts), 0, -1)
 
     def _feed_forward(self, stream: str, layer: Layer) -> str:
         normed = self._norm(stream)
@@ -141,11 +155,14 @@ class _Builder:
     def _reshape(self, tensor: str, *shape: int) -> str:
         return self._op("Reshape", tensor, self._constant(np.array(shape)))
 
-    def _split(self, tensor: str, *sizes: int) -> list[str]:
-        parts = [f"n{len(self._graph.node)}.{index}" for index in range(len(sizes))]
-        inputs = [tensor, self._constant(np.array(sizes))]
-        self._graph.node.append(helper.make_node("Split", inputs, parts, axis=1))
+    def _split(self, tensor: str, sizes: str, axis: int) -> list[str]:
+        """Into two parts."""
+        parts = [f"n{len(self._graph.node)}.{index}" for index in range(2)]
+        self._graph.node.append(helper.make_node("Split", [tensor, sizes], parts, axis=axis))
         return parts
+
+    def _split_heads(self, tensor: str, first: int) -> list[str]:
+        return self._split(tensor, self._constant(np.array([first, self._config.kv_heads])), 1)
 
     def _op(self, kind: str, *inputs: str, **attributes: Any) -> str:
         name = f"n{len(self._graph.node)}"

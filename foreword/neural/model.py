@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched, count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
@@ -14,12 +15,27 @@ from safetensors.numpy import load_file
 from foreword.errors import DamagedModelError, ForewordError
 from foreword.neural.checkpoint import CONFIG, TOKENIZER, Config
 from foreword.neural.state_cache import StateCache
-from foreword.neural.tokenizer import MAX_TOKENS, Tokenizer
+from foreword.neural.tokenizer import MAX_PRIMER_TOKENS, MAX_TOKENS, Tokenizer
 
 GRAPH = "model.onnx"
 START = "start.safetensors"
 # Attention spans whole vector registers, so that padding never changes the order of a sum.
 _LANES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Primer:
+    """Text that was read once, and that the model takes to stand before a window."""
+
+    root: int  # In the cache of state.
+    tokens: list[int]  # Those that were read.
+    opening: list[int]  # Its last token begins each window, so that none is empty.
+    inputs: dict[str, NDArray[np.float32]]
+
+
+class Window(NamedTuple):
+    primer: Primer
+    tokens: list[int]
 
 
 @dataclass(frozen=True)
@@ -35,14 +51,14 @@ class _Span:
 
 
 class NeuralModel:
-    """Only one thread at a time may call `advance` or `probabilities`."""
+    """Only one thread at a time may call `read_primer`, `advance` or `probabilities`."""
 
     def __init__(self, folder: Path, *, threads: int, state_bytes: int) -> None:
         try:
             self._config = config = Config.read(folder / CONFIG)
             self._tokenizer = Tokenizer(folder / TOKENIZER, config.start_token)
             self._session = _open_session(folder / GRAPH, threads)
-            start = load_file(folder / START)
+            self._start = load_file(folder / START)["state"]
         except (ForewordError, OSError, SafetensorError) as error:
             raise DamagedModelError(
                 f"The converted model in {folder} is damaged: delete that folder and start again."
@@ -52,58 +68,85 @@ class NeuralModel:
         self._cache = StateCache(
             max(slots, 2 * MAX_TOKENS), config.layers, self._rows, config.head_size
         )
-        # Every window begins with this token, so it is never the least recently used.
-        self._cache.store([config.start_token], start["state"])
-        self._after_start = start["probabilities"]
         self._states = {f"state.{index}": state for index, state in enumerate(self._cache.state)}
-        self.probabilities("")  # The first pass is slow, so no typist should get it.
+        self._roots = count(-1, -1)
+
+    def read_primer(self, text: str) -> Primer:
+        *tokens, last = self._tokenizer.tokens(text)
+        if len(tokens) >= MAX_PRIMER_TOKENS:
+            raise ForewordError(
+                f"A primer has at most {MAX_PRIMER_TOKENS:,} tokens, and this has "
+                f"{len(tokens) + 1:,}; keep ten or twenty short messages."
+            )
+        read, state = [self._config.start_token], self._start
+        for part in batched(tokens, _LANES, strict=False):
+            _, new = self._run(self._primer(read, state, []), [_Span(part, [])], 0)
+            read, state = [*read, *part], np.concatenate((state, new), axis=1)
+        return self._primer(read, state, [last])
 
     def first_tokens(self, words: Sequence[str], *, after_space: bool) -> NDArray[np.int32]:
         """Each word's first token. `after_space` is for contexts that end with a space."""
         return self._tokenizer.first_tokens(words, after_space=after_space)
 
-    def probabilities(self, context: str) -> NDArray[np.float32]:
-        """The distribution of the token after `context`. This blocks; a service uses Scheduler."""
-        return self.advance([self.window(context)], MAX_TOKENS)[0]
+    def probabilities(self, window: Window) -> NDArray[np.float32]:
+        """The distribution of the token after a window. This blocks; a service uses Scheduler."""
+        return self.advance([window], MAX_TOKENS)[0]
 
-    def window(self, context: str) -> list[int]:
-        return self._tokenizer.window(context)
+    def window(self, primer: Primer, context: str) -> Window:
+        return Window(primer, primer.opening + self._tokenizer.window(context))
 
-    def unread(self, window: Sequence[int]) -> int:
+    def unread(self, window: Window) -> int:
         """How many tokens remain to be read before `window` has its answer."""
-        return len(window) - len(self._cache.find(window[:-1]))
+        return len(window.tokens) - len(self._cached(window))
 
-    def advance(self, windows: Sequence[Sequence[int]], budget: int) -> list[NDArray[np.float32]]:
-        """Reads up to `budget` new tokens in one pass, taking the windows in order.
+    def advance(self, windows: Sequence[Window], budget: int) -> list[NDArray[np.float32]]:
+        """Reads up to `budget` new tokens in one pass, taking windows of one primer in order.
 
         Returns the next-token distributions of the leading windows that were read to their end.
         """
-        spans = []
-        finished = 0
+        primer, spans, finished = windows[0].primer, [], 0
         for window in windows:
-            cached = self._cache.find(window[:-1])
-            span = _Span(window[: len(cached) + budget], cached)
+            cached = self._cached(window)
+            span = _Span(window.tokens[: len(cached) + budget], cached)
             spans.append(span)
-            finished += len(span.tokens) == len(window)
+            finished += len(span.tokens) == len(window.tokens)
             budget -= len(span.new)
             if not budget:
                 break
-        ends = np.cumsum([len(span.new) for span in spans])
-        inputs = self._inputs(spans) | self._states | {"last": ends[:finished] - 1}
-        probabilities, state = self._session.run(["probabilities", "state"], inputs)
-        state = state.reshape(self._config.layers, -1, *state.shape[1:])
-        for span, end in zip(spans, ends, strict=True):
-            self._cache.store(span.tokens, state[:, end - len(span.new) : end])
-        return [
-            row if len(window) > 1 else self._after_start.copy()
-            for row, window in zip(probabilities, windows, strict=False)
-        ]
+        probabilities, state = self._run(primer, spans, finished)
+        for span in spans:
+            self._cache.store(primer.root, span.tokens, state[:, : len(span.new)])
+            state = state[:, len(span.new) :]
+        return list(probabilities)
 
-    def _inputs(self, spans: list[_Span]) -> dict[str, NDArray[Any]]:
+    def _cached(self, window: Window) -> list[int]:
+        return self._cache.find(window.primer.root, window.tokens[:-1])
+
+    def _primer(self, tokens: list[int], state: NDArray[np.float32], opening: list[int]) -> Primer:
+        padding = _padded(len(tokens)) - len(tokens)
+        keys, values = np.split(np.pad(state, [(0, 0), (0, padding), (0, 0), (0, 0)]), 2, axis=2)
+        inputs = {}
+        for layer in range(self._config.layers):
+            inputs[f"primer_keys.{layer}"] = keys[layer].transpose(1, 2, 0).copy()
+            inputs[f"primer_values.{layer}"] = values[layer].transpose(1, 0, 2).copy()
+        return Primer(next(self._roots), tokens, opening, inputs)
+
+    def _run(
+        self, primer: Primer, spans: list[_Span], finished: int
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The distributions after the first so many spans, and the state of all the new tokens."""
+        last = np.cumsum([len(span.new) for span in spans])[:finished] - 1
+        inputs = self._inputs(len(primer.tokens), spans) | {"last": last}
+        probabilities, state = self._session.run(
+            ["probabilities", "state"], inputs | self._states | primer.inputs
+        )
+        return probabilities, state.reshape(self._config.layers, -1, *state.shape[1:])
+
+    def _inputs(self, primed: int, spans: list[_Span]) -> dict[str, NDArray[Any]]:
         """See `graph` for what each input means."""
         slots = [slot for span in spans for slot in span.cached]
         positions = np.array([position for span in spans for position in span.new])
-        width = -(-max(len(span.tokens) for span in spans) // _LANES) * _LANES
+        width = _padded(max(len(span.tokens) for span in spans))
         sources = []
         old, new = 0, len(slots)
         for span in spans:
@@ -112,15 +155,22 @@ class NeuralModel:
             old, new = old + len(span.cached), new + len(span.new)
         heads = self._config.kv_heads
         key_rows = np.array(sources)[:, None] * self._rows + np.arange(heads)[:, None]
-        future = np.arange(width) > positions[:, None, None, None]
+        places = np.arange(-_padded(primed), width)  # The primer's are negative.
+        is_padding = (places < 0) & (places >= primed - _padded(primed))
+        hidden = is_padding | (places > positions[:, None, None, None])
         return {
             "tokens": np.array([span.tokens[index] for span in spans for index in span.new]),
-            "positions": positions[:, None],
+            "positions": primed + positions[:, None],
             "slots": np.array(slots, np.int64),
             "key_rows": key_rows,
             "value_rows": key_rows + heads,
-            "mask": np.where(future, np.float32(-np.inf), np.float32(0)),
+            "widths": np.array([_padded(primed), width]),
+            "mask": np.where(hidden, np.float32(-np.inf), np.float32(0)),
         }
+
+
+def _padded(tokens: int) -> int:
+    return -(-tokens // _LANES) * _LANES
 
 
 def _open_session(path: Path, threads: int) -> Any:

@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from foreword.neural.model import NeuralModel
+    from foreword.neural.model import NeuralModel, Primer, Window
 
 # Tokens in one pass. More would save little, and hold back the first answer in the batch.
 _BATCH_TOKENS = 6
@@ -37,13 +37,13 @@ class Measured(Protocol):
     def nbytes(self) -> int: ...
 
 
-_Key = tuple[str, Hashable]
+type _Key = tuple[str, Primer, Hashable]
 
 
 @dataclass(eq=False)
 class _Job[T: Measured]:
     key: _Key
-    window: list[int]
+    window: Window
     finish: Callable[[NDArray[np.float32]], T]
     unread: int
     asked_at: float = 0
@@ -73,11 +73,12 @@ class Scheduler[T: Measured]:
         self._driver: asyncio.Task[None] | None = None
         self._closed = False
 
-    def cached(self, context: str, tag: Hashable) -> T | None:
-        return self._answers.get((context, tag))
+    def cached(self, primer: Primer, context: str, tag: Hashable) -> T | None:
+        return self._answers.get((context, primer, tag))
 
     def request(
         self,
+        primer: Primer,
         context: str,
         tag: Hashable,
         finish: Callable[[NDArray[np.float32]], T],
@@ -87,11 +88,11 @@ class Scheduler[T: Measured]:
 
         The future holds None once `deadline` (by `loop.time()`) passes, or at once if the queue
         cannot meet it; the pass may then still fill the cache. Cancel the future when the typist
-        has moved on, and its pass is dropped. Requests with equal context and tag share a `finish`.
+        has moved on, and its pass is dropped. Requests that are equal up to `tag` share a `finish`.
         """
         loop = asyncio.get_running_loop()
         future: asyncio.Future[T | None] = loop.create_future()
-        key = context, tag
+        key = context, primer, tag
         if (answer := self._answers.get(key)) is not None or self._closed:
             future.set_result(answer)
             return future
@@ -123,7 +124,7 @@ class Scheduler[T: Measured]:
     def _take_job(self, key: _Key, finish: Callable[[NDArray[np.float32]], T]) -> _Job[T]:
         job = self._unfile(key) or next((job for job in self._running if job.key == key), None)
         if job is None:
-            window = self._model.window(key[0])
+            window = self._model.window(key[1], key[0])
             job = _Job(key, window, finish, self._model.unread(window))
         return job
 
@@ -184,9 +185,10 @@ class Scheduler[T: Measured]:
         for job in queue:
             if budget <= 0:
                 break
-            job.unread = self._model.unread(job.window)
-            budget -= job.unread
-            batch.append(job)
+            if job.window.primer is queue[0].window.primer:
+                job.unread = self._model.unread(job.window)
+                budget -= job.unread
+                batch.append(job)
         return batch
 
     def _claim(self, budget: int) -> int:

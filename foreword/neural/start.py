@@ -11,8 +11,8 @@ import numpy as np
 from foreword.neural.rotation import Floats, RotatedModel
 
 
-def read_start_token(model: RotatedModel) -> dict[str, Floats]:
-    """Its `state`, [layers, 1, rows, head size], and the `probabilities` of what follows it."""
+def read_start_token(model: RotatedModel) -> Floats:
+    """Its state: [layers, 1, rows, head size]."""
     config = model.config
 
     def norm(stream: Floats) -> Floats:
@@ -30,6 +30,4 @@ def read_start_token(model: RotatedModel) -> dict[str, Floats]:
         gate, up = norm(stream) @ layer.gate, norm(stream) @ layer.up
         gated = gate * (1 + np.tanh(gate / 2)) / 2 * up  # SiLU, in a form that cannot overflow.
         stream = stream + (gated.reshape(-1, len(model.block)) @ model.block).ravel() @ layer.down
-    logits = norm(stream) @ model.head()
-    odds = np.exp(logits - logits.max())
-    return {"state": np.stack(states), "probabilities": odds / odds.sum()}
+    return np.stack(states)

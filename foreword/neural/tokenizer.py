@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from foreword.errors import ForewordError
 
 MAX_TOKENS = 128
+MAX_PRIMER_TOKENS = 1024
 # Less than the 512 that a client sends, so the model never sees the edge that moves with each key.
 MAX_CHARACTERS = 448
 
@@ -24,22 +25,24 @@ class Tokenizer:
         except ValueError as error:
             raise ForewordError(f"{path.name} is malformed: {error}") from error
         self.size: int = max(start_token, *self._compiled.get_vocab().values()) + 1
-        self._start_token = start_token
         self._sentence_ends = {ids[-1] for ids in self._encode(["a.", "a!", "a?", "a\n"])}
 
     def window(self, context: str) -> list[int]:
         """The tokens to read for `context`. A final space belongs to the next word's token."""
         text = context.rstrip(" ")
-        [tokens] = self._encode([text[-MAX_CHARACTERS:]])
+        tokens = self.tokens(text[-MAX_CHARACTERS:])
         if len(text) > MAX_CHARACTERS or len(tokens) >= MAX_TOKENS:
             tokens = tokens[-MAX_TOKENS:]
             tokens = tokens[self._anchor(tokens) :]
-        return [self._start_token, *tokens]
+        return tokens
+
+    def tokens(self, text: str) -> list[int]:
+        return self._encode([text])[0]
 
     def first_tokens(self, words: Sequence[str], *, after_space: bool) -> NDArray[np.int32]:
         # Some tokenizers put a space before any text, so each word follows a lead that takes it.
         lead, gap = ("a", " ") if after_space else ("\n", "")
-        skip = len(self._encode([lead])[0])
+        skip = len(self.tokens(lead))
         firsts: list[int] = []
         for start in range(0, len(words), _BATCH):
             encoded = self._encode([lead + gap + word for word in words[start : start + _BATCH]])

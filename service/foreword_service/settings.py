@@ -33,6 +33,7 @@ class Settings:
     profile_days: int = 180
     neural: str | None = None
     neural_language: str = "en"
+    neural_primers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     listen: str = "127.0.0.1:50051"
     web: str | None = None

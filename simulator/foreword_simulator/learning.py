@@ -26,7 +26,7 @@ async def replay_learning(
             profile_keys.append(key := secrets.token_urlsafe(32))
             for index, message in enumerate(history):
                 if index >= len(history) - scored:
-                    typed[sender].append(await result.type(message, stream, key))
+                    typed[sender].append(await result.type(message, stream, {"profile_key": key}))
                 # On the stream's own connection: another replica may take a second to show it.
                 await stream.client.learn(key, message)
                 bar.update()

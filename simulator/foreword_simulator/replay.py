@@ -45,14 +45,14 @@ class Replay[T]:
     waits_ms: array[float] = field(default_factory=lambda: array("d"))
     wrong_bars: int = 0
 
-    async def type(self, message: str, stream: AsyncStream, profile_key: str = "") -> T:
-        """Types one message on a stream, and records its replies."""
+    async def type(self, message: str, stream: AsyncStream, own: Options | None = None) -> T:
+        """Types one message on a stream, and records its replies. `own` are its own options."""
         timeline = Timeline(self.setup.network) if self.setup.network else None
         waits = []
 
         async def ask(text: str, excluded: Sequence[str], taps: Sequence[Tap]) -> PredictResponse:
-            options: Options = {"exclude": excluded, "taps": taps, "profile_key": profile_key}
-            reply, latency_ms = await self._round_trip(stream, text, options)
+            options: Options = {"exclude": excluded, "taps": taps}
+            reply, latency_ms = await self._round_trip(stream, text, options | (own or {}))
             if timeline:
                 waits.append(timeline.wait(text, excluded, reply, latency_ms))
             return reply

@@ -4,19 +4,31 @@ import secrets
 
 import pytest
 
+from foreword import Options
 from foreword.client import Client, foreseen_bars
+from foreword.keyboard import Key, Tap
 from tests.servers import RedisServer, Server, eventually, run_foreword
 
 pytestmark = pytest.mark.full
+SMOL = "HuggingFaceTB/SmolLM2-135M"
 PATIENT = {"deadline_ms": 10_000}
 
 
 @pytest.fixture(scope="module")
-def client(starter):
+def target(starter, tmp_path_factory):
+    primer = tmp_path_factory.mktemp("primers") / "vet.txt"
+    primer.write_text("How is your rabbit today?\nPlease bring your rabbit in on Monday.\n")
     with RedisServer() as redis:
-        redis.load(starter.file.path)
-        with Server("--redis", redis.url, "--neural", "HuggingFaceTB/SmolLM2-135M") as server:
-            yield Client(server.target)
+        for name in ("default", "vet"):
+            redis.load(starter.file.path, name)
+        flags = ("--neural", SMOL, "--neural-primer", f"vet={primer}")
+        with Server("--redis", redis.url, *flags) as server:
+            yield server.target
+
+
+@pytest.fixture(scope="module")
+def client(target):
+    return Client(target)
 
 
 def bar(client, text, **options):
@@ -35,6 +47,24 @@ def test_it_reads_across_sentences(client, starter):
 def test_it_reads_the_message_being_answered(client):
     assert "coffee" in bar(client, "I would like ", replying_to="Would you like tea or coffee?")
     assert "coffee" not in bar(client, "I would like ")
+
+
+def test_a_primer_serves_only_its_own_model(client, target):
+    assert "rabbit" in bar(Client(target, model="vet"), "Has your ")
+    assert "rabbit" not in bar(client, "Has your ", max_suggestions=20)
+
+
+def test_corrections_taps_and_next_keys_read_the_whole_message(client, starter):
+    before = "The orchestra was tuning up. She lifted her bow, and then her "
+    for text, taps in ("violim", ()), ("violim", [Tap([Key("m", 0.6), Key("n", 0.4)])]):
+        reply = client.suggest(before + text, taps=taps, **PATIENT)
+        alone = starter.bar(before + text, Options(taps=taps))
+        assert reply.corrections[0].text == "violin"
+        assert reply.corrections[0].probability > 5 * alone.corrections[0].probability
+
+    text = "We flew to France last week. We saw the Eiffel Tower in "
+    assert client.suggest(text, next_keys=True, **PATIENT).next_keys[0].text == "p"
+    assert starter.bar(text, Options(next_keys=True)).next_keys[0].text != "p"
 
 
 def test_casing_typos_block_lists_and_profiles_still_work(client):

@@ -60,6 +60,14 @@ def _count(default: int, least: int = 1, most: int | None = None) -> dict[str, A
 @setting("--no-typos", is_flag=True, help="Do not correct typos.")
 @setting("--neural", metavar="MODEL", help="Mix in this Hugging Face model, by name or folder.")
 @setting("--neural-language", default=Settings.neural_language, help="The language that it knows.")
+@setting(
+    "--neural-primer",
+    "neural_primers",
+    type=click.Path(),
+    metavar="[NAME=]FILE",
+    multiple=True,
+    help="Typical messages for it to read before every text of that model. Repeatable.",
+)
 @setting("--max-profiles", **_count(Settings.max_profiles), help="Refuse new profiles past this.")
 @setting("--profile-quota", **_count(Settings.profile_quota), help="Profiles for each JWT subject.")
 @setting("--profile-days", **_count(Settings.profile_days), help="Expiry, from the last Learn.")
@@ -95,6 +103,7 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from foreword.engine.request import Policy
+    from foreword.neural.primers import read_primer_file
     from foreword_service.lists import read_shorthand, read_words
     from foreword_service.process.server import serve
     from foreword_service.telemetry.logs import configure_logs
@@ -113,6 +122,10 @@ def command(log_format: str | None, log_level: str, **given: Any) -> None:
         take("max_streams"), take("idle_seconds"), take("rate_limit"), take("max_request_kib")
     )
     url, files = _source(take("redis"), take("model_files"), take("languages"))
+    primers = _named_files(take("neural_primers"), "--neural-primer")
+    if primers and not given["neural"]:
+        raise click.UsageError("--neural-primer needs --neural.")
+    given["neural_primers"] = {name: read_primer_file(path) for name, path in primers.items()}
     serve(Settings(redis=url, model_files=files, policy=policy, limits=limits, **given))
 
 
@@ -133,10 +146,10 @@ def _source(
 
         starters = {code: starter_model(code) for code in languages}
         return None, {"default": starter_model(*languages[:1])} | starters
-    return None, _named_files(entries)
+    return None, _named_files(entries, "--model-file")
 
 
-def _named_files(entries: tuple[str, ...]) -> dict[str, Path]:
+def _named_files(entries: tuple[str, ...], flag: str) -> dict[str, Path]:
     from foreword.redis.layout import check_name
 
     files = {}
@@ -145,6 +158,6 @@ def _named_files(entries: tuple[str, ...]) -> dict[str, Path]:
         if not equals or os.sep in name or Path(entry).exists():
             name, path = "default", entry
         if check_name(name) in files:
-            raise click.UsageError(f"Two files are named {name}; use --model-file NAME=FILE.")
+            raise click.UsageError(f"Two files are named {name}; use {flag} NAME=FILE.")
         files[name] = Path(path).expanduser()
     return files

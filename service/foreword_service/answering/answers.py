@@ -15,7 +15,7 @@ from foreword.v1 import predictor_pb2 as pb
 from foreword_service.access.tokens import Grant
 from foreword_service.answering.replies import fill_response
 from foreword_service.background import in_background
-from foreword_service.models.catalog import Catalog
+from foreword_service.models.catalog import DEFAULT_MODEL, Catalog
 from foreword_service.profiles import Profiles
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ DEFAULT_DEADLINE_MS = 100
 MAX_DEADLINE_MS = 10_000
 _REPLY_SECONDS = 0.005  # Of a deadline, this is kept for ranking and sending.
 
-type _Stores = dict[Model, Store]
+type _Stores = dict[Model, tuple[str, Store]]  # With the name that the request used.
 
 
 class Answerer:
@@ -42,9 +42,10 @@ class Answerer:
         """Raises a `ForewordError` for a request that it refuses."""
         options = _options(request)
         model, store = await self.catalog.get(request.model, grant)
-        stores = {model: store}
+        stores = {model: (request.model, store)}
         for name in request.also_models:
-            stores.update([await self.catalog.get(name, grant)])
+            other = await self.catalog.get(name, grant)
+            stores.setdefault(other.model, (name, other.store))
         neural, deadline = [], 0.0
         if self._neural:
             neural = list(filter(self._neural.applies_to, stores))
@@ -79,18 +80,16 @@ class Answerer:
             if not isinstance(need, NeuralPass):
                 await _fetch(need, stores)
             elif self._neural:
-                version, until = (
-                    stores[need.cursor.model].version,
-                    deadline if need.urgent else None,
-                )
+                name, store = stores[need.cursor.model]
+                until = deadline if need.urgent else None
                 need.mixed = await self._neural.mixed(
-                    version, need.cursor, request.replying_to, until
+                    name or DEFAULT_MODEL, store.version, need.cursor, request.replying_to, until
                 )
 
 
 async def _fetch(need: Fetch, stores: _Stores) -> None:
     """One round trip for each model. The pages of a store that does not answer stay empty."""
-    for model, store in stores.items():
+    for model, (_, store) in stores.items():
         wanted = [pages for owner, pages in need if owner is model]
         try:
             found = iter(await store.fetch([key for pages in wanted for key in pages.keys]))

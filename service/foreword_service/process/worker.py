@@ -113,7 +113,10 @@ class _Worker:
             return None
         from foreword_service.answering.neural import Neural
 
-        neural = Neural(settings.neural, settings.neural_language, self._catalog.models.values())
+        models, primers = self._catalog.models, settings.neural_primers
+        for name in primers.keys() - models.keys():
+            log.warning("a primer names no model that is served yet", model=name)
+        neural = Neural(settings.neural, settings.neural_language, primers, models.values())
         self._stack.push_async_callback(neural.close)
         return neural
 

@@ -99,3 +99,8 @@ def checkpoint(tmp_path):
 @pytest.fixture
 def model(checkpoint):
     return load_model(str(checkpoint()))
+
+
+@pytest.fixture
+def primer(model):
+    return model.read_primer("Are you at the station?\nI will meet you half-way.\n")

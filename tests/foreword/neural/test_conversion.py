@@ -9,6 +9,11 @@ from foreword.errors import DamagedModelError, ForewordError
 from foreword.neural import load_model
 
 
+def answer_of(name):
+    model = load_model(name)
+    return model.probabilities(model.window(model.read_primer("Thanks.\n"), "I want"))
+
+
 def refusal(name):
     with pytest.raises(ForewordError) as caught:
         load_model(str(name))
@@ -38,8 +43,8 @@ def test_workers_that_start_together_convert_once(checkpoint, monkeypatch):
 
 
 def test_a_changed_folder_is_converted_again(checkpoint):
-    before = load_model(str(checkpoint(seed=1))).probabilities("I want")
-    after = load_model(str(checkpoint(seed=2))).probabilities("I want")
+    before = answer_of(str(checkpoint(seed=1)))
+    after = answer_of(str(checkpoint(seed=2)))
     assert not np.allclose(before, after)
 
 
@@ -51,19 +56,19 @@ def test_a_name_needs_the_hub_only_once(checkpoint, monkeypatch):
 
     monkeypatch.setattr(f"{hub}.hf_hub_download", lambda name, file: folder / file)
     monkeypatch.setattr(f"{hub}.snapshot_download", lambda name, allow_patterns: folder)
-    first = load_model("maker/tiny").probabilities("I")
+    first = answer_of("maker/tiny")
     monkeypatch.setattr(f"{hub}.hf_hub_download", offline)
-    np.testing.assert_array_equal(load_model("maker/tiny").probabilities("I"), first)
+    np.testing.assert_array_equal(answer_of("maker/tiny"), first)
     assert "Hugging Face failed: no route" in refusal("maker/other")
 
 
 def test_a_conversion_cut_short_is_started_afresh(checkpoint, cache):
     folder = str(checkpoint())
-    first = load_model(folder).probabilities("I")
+    first = answer_of(folder)
     [graph] = cache.rglob("model.onnx")
     graph.write_bytes(b"half")
     graph.parent.rename(f"{graph.parent}.part")
-    np.testing.assert_array_equal(load_model(folder).probabilities("I"), first)
+    np.testing.assert_array_equal(answer_of(folder), first)
 
 
 @pytest.mark.parametrize(
@@ -96,10 +101,10 @@ def test_a_file_cut_short_or_missing_is_named(checkpoint, name):
 
 def test_json_saved_with_a_byte_order_mark_reads_the_same(checkpoint):
     folder = checkpoint()
-    clean = load_model(str(folder)).probabilities("I want")
+    clean = answer_of(str(folder))
     for path in folder.glob("*.json"):
         path.write_text(path.read_text(), encoding="utf-8-sig")
-    np.testing.assert_array_equal(load_model(str(folder)).probabilities("I want"), clean)
+    np.testing.assert_array_equal(answer_of(str(folder)), clean)
 
 
 def test_pickled_weights_are_not_read(checkpoint):
