@@ -10,13 +10,13 @@ No held-out file is read. The sections, in the order in which they are fitted:
                 and clean text. `sure` has its thresholds (`fitting/confidence.py`).
     neural      The exponents of the neural mixture, and the shares of each model as it is, by
                 maximum likelihood on SMS and the support archive (`fitting/neural.py`).
-    search, message, languages, profile, phrase
+    search, message, languages, phrase
                 One number at a time, from a few values each (`fitting/choices.py`).
 
 The rest of `search` trades rare corrections for speed, and is left as it stands: a candidate is
 dropped below `*_noise` times the best one or below `least_score`; edits are tried only where the
 best word is below `*_below`; and one word makes the next at most `split_lift` times likelier.
-So is a profile's `half_life`, in sentences, which is a choice of how soon to forget.
+So is `profile`, since no set-aside text says who wrote it; `learning/profile.py` explains it.
 """
 
 import json

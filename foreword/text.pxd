@@ -2,7 +2,6 @@ cimport cython
 
 from foreword.letter_case cimport LetterCase, without_invisible
 
-@cython.final
 cdef class Tokeniser:
     cdef readonly object language, pattern
     cdef object _scanner, _prose_scanner

@@ -1,18 +1,12 @@
 """The numbers that are chosen one at a time, by replaying set-aside text with each value."""
 
-from statistics import fmean
-
 from benchmarks.common import messages, replay_in_process
-from foreword import Options, Predictor
 from foreword.engine.fitted import FITTED
-from foreword.engine.keystroke import Keystroke
-from foreword.engine.personal import Personal
-from foreword.learning.sentences import sentences_of
 from foreword_loader.starter import starter_model
 from foreword_simulator.habits import Habits
 from foreword_simulator.replay import Setup
 from foreword_simulator.study import study_messages
-from foreword_simulator.subjects import Function, LocalModel
+from foreword_simulator.subjects import LocalModel
 
 PHRASES_RIGHT = 0.58  # A phrase is offered as often as it can be while this share are right.
 
@@ -44,7 +38,8 @@ def search(set_aside):
 
 def message(set_aside):
     texts = set_aside.mixed(8)
-    values = {"used_before": (0.0003, 0.001, 0.003), "rare_cost": (7.0, 8.5, 10.0)}
+    # A lower `rare_cost` saves no more keys, and gives most keystrokes a second source to search.
+    values = {"used_before": (0.0003, 0.001, 0.003), "rare_cost": (8.5, 10.0)}
     return _choose("message", values, lambda: _savings(set_aside.model, texts))
 
 
@@ -61,34 +56,6 @@ def languages(set_aside):
     )
 
 
-def profile(set_aside):
-    """SMS come in runs from one sender. The first 400 of each 500 are learnt, the rest typed."""
-    sms = messages([set_aside.data.folder / "sms-train.txt"])
-    predictor = Predictor.open(set_aside.model)
-    language = predictor.models[0].language
-
-    def savings(run):
-        personal = Personal([each for text in run[:400] for each in sentences_of(text, language)])
-
-        def suggest(text, count):
-            options = Options(count, corrections=False)
-            reply = predictor.run(Keystroke(predictor.models, text, options, personal))
-            return [each.text for each in reply.suggestions]
-
-        return study_messages(Function("", suggest), run[400:]).measures.keystroke_savings
-
-    values = {
-        "strength_0": (0.2, 0.35, 0.6),
-        "strength_1": (0.5, 0.9, 1.5),
-        "strength_2": (0.8, 1.5, 3),
-        "half_evidence_0": (100, 300, 1000),
-        "half_evidence_1": (2, 4, 8),
-        "half_evidence_2": (1, 2, 4),
-    }
-    runs = [sms[start : start + 500] for start in range(0, len(sms) - 500, 500)]
-    return _choose("profile", values, lambda: fmean(map(savings, runs)))
-
-
 def phrase(set_aside):
     model, texts = set_aside.support_model, [reply for _, reply in set_aside.replies]
 
@@ -101,4 +68,4 @@ def phrase(set_aside):
     return _choose("phrase", {"least_probability": (0.24, 0.26, 0.28, 0.3, 0.35)}, offered)
 
 
-FITTERS = {each.__name__: each for each in (search, message, languages, profile, phrase)}
+FITTERS = {each.__name__: each for each in (search, message, languages, phrase)}

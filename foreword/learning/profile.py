@@ -39,7 +39,7 @@ class Profile:
         token_of_kind = np.array([numbers[token] for token, _ in pairs], np.int32)
         self._stream = token_of_kind.take(by_kind)
 
-        ages = np.arange(len(sentences), dtype=np.float32)[::-1]
+        ages = np.arange(len(sentences), dtype=np.float32)[::-1]  # In sentences.
         lengths = np.array([sentence.count(" ") for sentence in sentences], np.intp)
         is_word = np.array([bool(spelling) for _, spelling in pairs], bool).take(by_kind)
         self._weights = np.repeat(0.5 ** (ages / FITTED["profile"]["half_life"]), lengths)

@@ -1,6 +1,7 @@
 """What the engine adds reaches a client, and a neural model that fails costs only itself."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -63,8 +64,11 @@ class BrokenModel:
     def first_tokens(self, words, after_space):
         return np.zeros(len(words), np.int32)
 
-    def window(self, context):
-        return [1]
+    def read_primer(self, text):
+        return text
+
+    def window(self, primer, context):
+        return SimpleNamespace(primer=primer, tokens=[1])
 
     def unread(self, window):
         return 1
@@ -76,7 +80,7 @@ class BrokenModel:
 async def test_a_neural_pass_that_fails_degrades_the_reply(starter, monkeypatch):
     monkeypatch.setattr(neural, "load_model", lambda name: BrokenModel())
     catalog = Catalog.from_files({"default": starter.file.path}, Policy())
-    broken = neural.Neural("broken", "en", catalog.models.values())
+    broken = neural.Neural("broken", "en", {}, catalog.models.values())
     request = PredictRequest(text="no problen", deadline_ms=10_000)
     reply = await Answerer(catalog, None, broken).answer(request, Grant())
     await broken.close()

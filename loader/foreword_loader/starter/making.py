@@ -1,6 +1,5 @@
 """Making a starter's file from a language's lexicon."""
 
-from array import array
 from itertools import islice
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from foreword.language import Language
-from foreword.model.header import Trait, Vocabulary
+from foreword.model.header import Trait
 from foreword.text import END, START, UNKNOWN, is_word
 from foreword_loader.formats.ngrams import Ngrams, NgramTables
 from foreword_loader.formats.sphinx import read_sphinx, starter_path
@@ -20,7 +19,7 @@ from foreword_loader.starter.english import EnglishCapitals, updated_trigrams
 from foreword_loader.starter.lexicon import Lexicon
 from foreword_loader.starter.misspellings import misspelt_among
 from foreword_loader.words.forms import with_phrases
-from foreword_loader.words.vocabulary import Numbering
+from foreword_loader.words.vocabulary import Numbering, vocabulary_of
 from foreword_loader.workspace import Workspace
 
 _SURELY_A_WORD = 1e-5  # Dictionaries of lemmas lack some common words that have no inflections.
@@ -65,14 +64,8 @@ def _number(tables: NgramTables, capitals: Capitals) -> Numbering:
     others = {*tokens, START, END, UNKNOWN}.difference(words["token"])
     table = pl.concat([words, pl.DataFrame({"token": list(others)})], how="diagonal").sort("token")
     rarer = lexicon.frequencies.keys() | lexicon.dictionary
-    vocabulary = Vocabulary(
-        table["token"].to_list(),
-        table["spelling"].fill_null("").to_list(),
-        table["traits"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
-        table["capital"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
-        array("I"),
-        "\n".join(sorted(filter(lexicon.is_listed, rarer.difference(tokens)))),
-    )
+    other_words = sorted(filter(lexicon.is_listed, rarer.difference(tokens)))
+    vocabulary = vocabulary_of(table, other_words)
     vocabulary = with_phrases(vocabulary, capitals.phrases(words["token"]), lexicon.language)
     return Numbering(vocabulary, np.array(list(map(vocabulary.find, tokens)), np.int32))
 

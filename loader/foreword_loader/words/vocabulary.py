@@ -1,6 +1,7 @@
 """Choosing the tokens that a model knows, and numbering them."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -33,6 +34,18 @@ class Numbering:
     def __post_init__(self) -> None:
         self.size = len(self.vocabulary.tokens)
         self.start, self.end, self.unknown = map(self.vocabulary.find, (START, END, UNKNOWN))
+
+
+def vocabulary_of(table: pl.DataFrame, other_words: Iterable[str]) -> Vocabulary:
+    """With no unigrams yet. `table` is sorted by `token`, and its other columns may hold nulls."""
+    return Vocabulary(
+        table["token"].to_list(),
+        table["spelling"].fill_null("").to_list(),
+        table["traits"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
+        table["capital"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
+        array("I"),
+        "\n".join(other_words),
+    )
 
 
 def words_for(budget: int) -> int:
@@ -110,14 +123,7 @@ def _number(
         "token"
     )
     other_words = dictionary.join(table, on="token", how="anti")["token"].sort()
-    vocabulary = Vocabulary(
-        table["token"].to_list(),
-        table["spelling"].fill_null("").to_list(),
-        table["traits"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
-        table["capital"].fill_null(0).cast(pl.UInt8).to_numpy().tobytes(),
-        array("I"),
-        "\n".join(other_words),
-    )
+    vocabulary = vocabulary_of(table, other_words)
     pieces = pieces.filter(pl.col("count").is_not_null())
     numbers = pieces["token"].replace_strict(
         table["token"], np.arange(len(table), dtype=np.int32), default=vocabulary.find(UNKNOWN)
