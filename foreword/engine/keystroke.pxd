@@ -12,6 +12,7 @@ cdef class Keystroke:
     cdef Keystroke _earlier
     cdef readonly list cursors
     cdef readonly object reply
+    cdef readonly str likely_end
     cdef public bint is_whole
 
 cdef bint _may_correct(suggestion, Cursor cursor)

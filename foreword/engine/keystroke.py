@@ -10,7 +10,7 @@ from foreword.engine.corrections import Corrections
 from foreword.engine.cursor import Cursor
 from foreword.engine.emoji import emoji
 from foreword.engine.fitted import FITTED
-from foreword.engine.look_ahead import likely_steps
+from foreword.engine.look_ahead import likely_end, likely_steps
 from foreword.engine.mixture import Mixture
 from foreword.engine.model import Model
 from foreword.engine.needs import Need, NeuralPass, distribution, together
@@ -50,6 +50,7 @@ class Keystroke:
             self.cursors.append(Cursor(model, self._text, options, known))
         self.is_whole = True  # Its caller clears this if the profile is out of reach.
         self.reply = Reply([], [])
+        self.likely_end = ""  # A text whose neural pass is worth starting now.
 
     def answer(self) -> Iterator[Need]:
         options, reply = self._options, self.reply
@@ -63,6 +64,8 @@ class Keystroke:
         mixture = Mixture(self.cursors, self._text, options, self._personal)
         if mixture.sources and ANY_WORD not in mixture.unwanted:
             yield from self._rank(mixture)
+        if reply.neural and mixture.models and not self._earlier:
+            self.likely_end = likely_end(mixture, self._text)
         if options.next_keys:
             reply.next_keys = next_keys(mixture)
         if options.max_emoji and mixture.cursor.has_word:

@@ -5,10 +5,12 @@ from math import log10
 
 from foreword.engine.cursor import Cursor
 from foreword.engine.mixture import Mixture
+from foreword.engine.present import present
 from foreword.engine.reply import Suggestion
 from foreword.text import DASH, NUMBER, OPENING_QUOTE
 
 _WORDS_CONSULTED = 50
+_RIVALS = 20  # They stand for all the words that begin as typed.
 _MOST_KEYS = 32
 _LEAST_CHANCE = 0.002  # Half of this adds a tenth to the work, and foresees 0.2% more keys.
 _TYPES_ON = 0.05  # The chance that a typist passes over their word on the bar.
@@ -33,6 +35,18 @@ def likely_steps(mixture: Mixture, text: str, bar: list[Suggestion]) -> list[str
     keys = sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST_KEYS]
     likely = [key for key in keys if key and chances[key] >= least]
     return [*range(len(bar)), *(" " if cursor.typed else ""), *likely]
+
+
+def likely_end(mixture: Mixture, text: str) -> str:
+    """The text once this word and a space are typed or tapped, or "" if the word is in doubt."""
+    cursor = mixture.cursor
+    words = cursor.model.search.completions(mixture.models, mixture.unwanted, _RIVALS)
+    total = sum([candidate[0] for candidate in words]) if cursor.typed else 1.0
+    if not words or words[0][0] < total / 2:
+        return ""
+    [word] = present(words[:1], 1.0, "")
+    is_typed = cursor.model.case.fold(word.text) == cursor.token
+    return f"{text} " if is_typed else f"{text.removesuffix(word.replaces)}{word.text} "
 
 
 def _by_likely_words(mixture: Mixture, bar: list[Suggestion]) -> tuple[dict[str, float], float]:

@@ -73,6 +73,10 @@ class Scheduler[T: Measured]:
         self._driver: asyncio.Task[None] | None = None
         self._closed = False
 
+    @property
+    def queued(self) -> int:
+        return len(self._punctual) + len(self._late)
+
     def cached(self, primer: Primer, context: str, tag: Hashable) -> T | None:
         return self._answers.get((context, primer, tag))
 

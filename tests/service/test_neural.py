@@ -84,6 +84,12 @@ def test_a_late_model_gives_way_to_the_ngrams_and_catches_up(client, starter):
     eventually(lambda: client.suggest(text, deadline_ms=1).neural)
 
 
+def test_the_next_word_is_read_before_the_space_arrives(client):
+    # Look-ahead starts no pass, so its bar for a tap shows that the guess has made one.
+    text, options = "The ferry was late, unfortunatel", {"look_ahead": True, **PATIENT}
+    eventually(lambda: f"{text}y " in foreseen_bars(text, client.suggest(text, **options)))
+
+
 def test_look_ahead_has_only_the_bars_that_are_ready(client):
     text = "The library will be cl"
     bars = foreseen_bars(text, client.suggest(text, look_ahead=True, **PATIENT))

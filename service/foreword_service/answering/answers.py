@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from foreword.engine.keystroke import Keystroke
 from foreword.engine.model import Model
 from foreword.engine.needs import Fetch, NeuralPass
-from foreword.engine.reply import Suggestion
 from foreword.engine.request import MAX_MODELS, Options
 from foreword.errors import InvalidRequestError, UnavailableError
 from foreword.learning.keys import ProfileKey
@@ -61,16 +60,14 @@ class Answerer:
         keystroke.is_whole = not lacks_profile
         await self._run(keystroke, stores, request, deadline)
 
-        reply = keystroke.reply
-        idle = self._neural and self._neural.idle
-        if idle and reply.neural and (guess := _likely_end(request.text, reply.suggestions)):
+        if (guess := keystroke.likely_end) and self._neural and self._neural.has_room:
             # This starts the next word's pass, and with its deadline gone by, waits for nothing.
             in_background(
                 self._run(Keystroke(neural, guess, Options(), None, neural), stores, request, 0)
             )
         response = pb.PredictResponse()
         response.sequence, response.model_version = request.sequence, store.version
-        fill_response(response, reply, options.max_suggestions)
+        fill_response(response, keystroke.reply, options.max_suggestions)
         return response
 
     async def _run(
@@ -97,15 +94,6 @@ async def _fetch(need: Fetch, stores: _Stores) -> None:
             continue
         for pages in wanted:
             pages.pages = [next(found) for _ in pages.keys]
-
-
-def _likely_end(text: str, bar: list[Suggestion]) -> str:
-    """The text after a space, if what is typed is a word on the bar, or else after a tap."""
-    if not (bar and bar[0].replaces):
-        return ""
-    if any(word.text.lower() == word.replaces.lower() for word in bar):
-        return text + " "
-    return f"{text.removesuffix(bar[0].replaces)}{bar[0].text} "
 
 
 def _options(request: pb.PredictRequest) -> Options:

@@ -1,6 +1,5 @@
 """The neural model's part in an answer."""
 
-import asyncio
 from collections.abc import Iterable, Mapping
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -16,8 +15,7 @@ from foreword.neural.scheduler import Scheduler
 from foreword_service.models.catalog import Served
 from foreword_service.telemetry.logs import log
 
-# Guessing at the next word's context is worth a pass only when nobody else needs one.
-_IDLE_SECONDS = 0.12
+_SHORT_QUEUE = 6  # Behind more passes than this, a guess at the next word would come too late.
 
 
 class Neural:
@@ -34,7 +32,6 @@ class Neural:
         self._primers = {name: self._model.read_primer(text) for name, text in primers.items()}
         self._scheduler: Scheduler[Mixed] = Scheduler(self._model)
         self._mixers: WeakKeyDictionary[NgramModel, Mixer] = WeakKeyDictionary()
-        self._last_request = 0.0
         for model, _ in models:
             if self.applies_to(model):
                 self._mixer(model.ngrams)
@@ -54,7 +51,6 @@ class Neural:
         tag = version, context.history, prompt
         mixed = self._scheduler.cached(primer, prompt.text, tag)
         if not mixed and deadline is not None and context.ngrams:
-            self._last_request = asyncio.get_running_loop().time()
             finish = partial(self._mix, cursor.model.ngrams, context.ngrams, prompt)
             try:
                 mixed = await self._scheduler.request(primer, prompt.text, tag, finish, deadline)
@@ -64,8 +60,8 @@ class Neural:
         return mixed.distribution if mixed else None
 
     @property
-    def idle(self) -> bool:
-        return asyncio.get_running_loop().time() - self._last_request > _IDLE_SECONDS
+    def has_room(self) -> bool:
+        return self._scheduler.queued < _SHORT_QUEUE
 
     async def close(self) -> None:
         await self._scheduler.close()
