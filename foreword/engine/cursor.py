@@ -67,13 +67,14 @@ class Cursor:
         return self.context.ngrams.probability(word)
 
     def spelling(self, word: cython.int) -> str:
-        """A small first letter is kept where nothing but a word's usual form speaks against it."""
+        """A small first letter is kept, unless this word or the one before calls for a capital."""
         model = self.model
         spelling = model.spellings.after(() if self.opens else self.context.history, word)
         is_title = spelling[0].isupper() and spelling.istitle()
         if is_title and self.typed[:1].islower() and not model.wants_capital(word):
-            is_usual = spelling == model.spellings.usual(word)
-            return model.trie.tokens[word][0] + spelling[1:] if is_usual else spelling
+            follows_word = bool(self.context.tokens and self.context.tokens[-1][1])
+            if not follows_word or spelling == model.spellings.usual(word):
+                spelling = model.trie.tokens[word][0] + spelling[1:]
         return spelling
 
     def _costs(self, taps: Sequence[Tap]) -> list[dict[int, float]]:

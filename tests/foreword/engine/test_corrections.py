@@ -8,6 +8,7 @@ from foreword import Key, Keyboard, Options, Policy, Predictor, Tap
 from foreword.block_list import BlockList
 from foreword.errors import InvalidRequestError
 from foreword.language import get_language
+from tests.servers import run_foreword
 
 KEYPAD = ("abc", "def", "ghi", "jkl", "mno", "pqrs", "tuv", "wxyz")
 
@@ -67,6 +68,16 @@ def test_no_capital_is_forced_without_sentence_capitals(starter):
 @pytest.mark.parametrize(("text", "word"), [("I ma", "may"), ("born in ma", "May")])
 def test_case_follows_context(starter, text, word):
     assert word in [each.text for each in starter.suggest(text + "y", max_suggestions=50)]
+
+
+def test_after_a_mark_a_small_letter_outweighs_the_form_that_is_usual_there(tmp_path):
+    lines = ['She said "Glad to help".'] * 20 + ["We are so glad that you came."] * 60
+    (tmp_path / "text.txt").write_text("\n".join(lines))
+    options = ("--base", "none", "--min-sources", 1, "--out", tmp_path / "model.fwd")
+    run_foreword("build", tmp_path / "text.txt", *options)
+    predictor = Predictor.open(tmp_path / "model.fwd")
+    assert predictor.suggest('She said "')[0].text == "Glad"
+    assert predictor.suggest('She said "gl')[0].text == "glad"
 
 
 def test_typed_capitals_are_kept_and_a_quotation_need_not_end_a_sentence(starter):
