@@ -57,7 +57,7 @@ def languages(set_aside):
 
 
 def phrase(set_aside):
-    model, texts = set_aside.support_model, [reply for _, reply in set_aside.replies]
+    model, texts = set_aside.support_model(), [reply for _, reply in set_aside.replies]
 
     def offered():
         found = replay_in_process(model, texts, processes=1, takes_phrases=True)

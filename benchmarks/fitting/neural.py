@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from benchmarks.common import SMOL, messages
+from benchmarks.fitting.set_aside import model_of
 from foreword import Predictor
 from foreword.engine.needs import distribution
 from foreword.neural import load_model
@@ -16,9 +17,10 @@ from foreword.neural.primers import default_primer
 from foreword.neural.tokenizer import MAX_TOKENS
 from foreword_simulator.words import WORD
 
-MESSAGES = 400  # Of each kind.
-LIKELIEST, DRAWN = 100, 150  # The words that stand for the vocabulary at one place.
+MESSAGES = 600
+LIKELIEST, DRAWN = 60, 100  # The words that stand for the vocabulary at one place.
 RIDGE = 1e-4
+LEAST_LOGIT = -2.6  # Each model keeps some 6%, for text that is unlike any here.
 
 
 class Place(NamedTuple):
@@ -58,9 +60,7 @@ def place(predictor, mixer, random, before, word, prompt, tokens):
     written = np.flatnonzero(mixer.words == model.trie.find(model.case.fold(word)))
     if not len(written):
         return None
-    ngrams = ngrams_at(predictor, before)
-    dense = ngrams.dense(0, len(model.trie.tokens))
-    found = mixer.evidence(dense, ngrams.backoff_cost, prompt, tokens)
+    found = mixer.evidence(ngrams_at(predictor, before), prompt, tokens)
     chances = (found.ngrams + found.neural).astype(float)
     chances[written] = 0
     likeliest = np.argpartition(-chances, LIKELIEST)[:LIKELIEST]
@@ -93,7 +93,9 @@ def maximise(places):
 
     start = np.zeros(shape)
     start[:2, 0] = 0.5
-    best = minimize(loss, [-3, -3, *start.ravel()], jac=True, method="L-BFGS-B")
+    numbers = [LEAST_LOGIT, LEAST_LOGIT, *start.ravel()]
+    bounds = [(LEAST_LOGIT, None)] * 2 + [(None, None)] * start.size
+    best = minimize(loss, numbers, jac=True, bounds=bounds, options={"maxcor": 30})
     print(f"neural: {best.fun:.3f} nats a word, against", *(-np.log(alone).mean(axis=0)).round(3))
     exponents = best.x[2:].reshape(shape).round(3).tolist()
     shares = softmax([0, *best.x[:2]])[1:].round(3).tolist()
@@ -102,13 +104,21 @@ def maximise(places):
 
 def kinds(set_aside):
     """Pairs of what was asked and a message, and the models that each kind is typed with."""
+
+    def alone(texts):
+        return [("", text) for text in texts]
+
     sms = messages([set_aside.data.folder / "sms-train.txt"])
-    replies, general = set_aside.replies[-MESSAGES:], set_aside.models
+    archive = messages([set_aside.data.folder / "support-archive.tsv"])
+    requests = [row.split("\t")[2] for row in archive[1::13]]
+    replies, general = set_aside.replies[:MESSAGES], set_aside.models
+    support = [set_aside.support_model(), set_aside.support_model(1000)]
     return [
-        ([("", text) for text in sms[:: len(sms) // MESSAGES]], general),
-        ([("", asked) for asked, _ in replies], general),
-        ([("", reply) for _, reply in replies], [set_aside.support_model]),
-        (replies, [set_aside.support_model, general[1]]),
+        (alone(sms[:: len(sms) // MESSAGES]), general),
+        (alone(sms[-MESSAGES:]), [model_of(sms[:-MESSAGES], "sms.txt")]),
+        (alone(requests), general),
+        (alone(reply for _, reply in replies[::2]), support),
+        (replies, [*support, general[1]]),
     ]
 
 

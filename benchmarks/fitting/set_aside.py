@@ -6,7 +6,17 @@ from benchmarks.common import SOURCES, WORK, messages, run
 from foreword_loader.starter import starter_model
 from tests.servers import FOREWORD
 
-REPLIES = 500
+REPLIES = 1000
+
+
+def model_of(lines, name, *options):
+    corpus = WORK / name
+    model = corpus.with_suffix(".fwd")
+    if not model.exists():
+        WORK.mkdir(parents=True, exist_ok=True)
+        corpus.write_text("\n".join(lines), "utf-8")
+        run(*FOREWORD, "build", corpus, *options, "--out", model)
+    return model
 
 
 class SetAside:
@@ -20,9 +30,9 @@ class SetAside:
     def model(self):
         path = WORK / "third.fwd"
         if not path.exists():
-            third = WORK / "third.txt"
+            third, corpora = WORK / "third.txt", self.data.english
             with third.open("wb") as out:
-                for corpus in self.data.english:
+                for corpus in corpora:
                     out.writelines(corpus.read_bytes().splitlines(keepends=True)[::3])
             run(*FOREWORD, "build", third, "--min-sources", 1, "--out", path)
         return path
@@ -31,14 +41,10 @@ class SetAside:
     def models(self):
         return self.model, starter_model()
 
-    @cached_property
-    def support_model(self):
-        """That of the support archive, less its last replies."""
-        rows = messages([self.data.folder / "support-archive.tsv"])
-        archive, model = WORK / "support-part.tsv", WORK / "support-part.fwd"
-        archive.write_text("\n".join(rows[:-REPLIES]), "utf-8")
-        run(*FOREWORD, "build", archive, "--column", "reply", "--out", model)
-        return model
+    def support_model(self, replies=None):
+        """That of the support archive's first replies, or of all but its last ones."""
+        rows = messages([self.data.folder / "support-archive.tsv"])[:-REPLIES][:replies]
+        return model_of(rows, f"support-{len(rows)}.tsv", "--column", "reply")
 
     @cached_property
     def replies(self):

@@ -31,6 +31,7 @@ type Floats = NDArray[np.float32]
 # Only so many of the commonest words are mixed: all of them would take as long as the pass itself.
 _MIXED_WORDS = 40_000
 _LEAST_CASE_SHARE = 0.02
+_FREQUENT = 1e-4  # Smoothing makes rarer words look topical in any corpus.
 _TINY = 1e-20
 _SCALE = 5  # Brings logarithms near the size of the other features.
 # The rows of `Evidence.by_word`.
@@ -41,21 +42,27 @@ EXPONENTS = (
     "topic",  # How much commoner the word is in the corpus than in the language at large.
     "used",  # The prompt has it.
     "used, unigrams",
+    "one token",
+    "capitals",
 )
 _words = regex.compile(r"[\p{L}\p{M}']+").findall
 
 
 class Prompt(NamedTuple):
     text: str
-    words: int  # Those of the message itself.
-    is_reply: bool
+    before: str  # The part that is the message itself.
 
     @classmethod
     def of(cls, before: str, replying_to: str = "") -> Prompt:
         """It stays the same through a word, however the request's window moves."""
         before, asked = before[MAX_WORD_LENGTH - TEXT_WINDOW :], replying_to[-TEXT_WINDOW:].strip()
-        text = f"\nA: {asked}\nB: {before}" if asked else before
-        return cls(text, len(before.split()), bool(asked))
+        return cls(f"\nA: {asked}\nB: {before}" if asked else before, before)
+
+    def traits(self) -> list[float]:
+        words = len(self.before.split())
+        is_reply, is_casual = self.text != self.before, self.before[:1].islower()
+        follows_mark = bool(words) and not self.before.rstrip()[-1].isalpha()
+        return [not words, 1 / (1 + words), is_reply, is_casual, follows_mark]
 
 
 class Evidence(NamedTuple):
@@ -65,6 +72,7 @@ class Evidence(NamedTuple):
     neural: Floats
     by_word: Floats  # A row for each exponent.
     by_context: list[float]  # An exponent is a weighted sum of these.
+    listed: Floats  # The n-grams' probabilities of the mixed words and the marks.
     mass: float  # The n-grams' probability that one of the mixed words comes next.
 
 
@@ -92,6 +100,9 @@ class Mixer:
         frequencies = get_frequencies(language.code)
         at_large = np.array(list(map(frequencies.of, self._tokens)), np.float32) + frequencies.least
         self._topic = (self._unigrams - np.log(at_large + _TINY)) * bool(frequencies.least)
+        # The share of such words: a fiftieth for general text, and a third for a support team's.
+        is_topical = (self._topic > 1) & (self._unigrams > np.log(_FREQUENT))
+        self._specialised = float(np.exp(self._unigrams[is_topical]).sum())
 
         # A word may come with a capital or without, and each form has its own first token.
         own = [vocabulary.spelling(word) for word in self.words.tolist()]
@@ -100,14 +111,16 @@ class Mixer:
         share = np.frombuffer(vocabulary.capitals, np.uint8).take(self.words) / np.float32(255)
         share = share.clip(_LEAST_CASE_SHARE, 1 - _LEAST_CASE_SHARE)
         self._form_shares = np.stack((1 - share, share))
+        self._one_token = neural.is_one_token(own).astype(np.float32)
         self._first_tokens = {
             spaced: neural.first_tokens(lower + capital, after_space=spaced).astype(np.intp)
             for spaced in (False, True)
         }
 
-    def evidence(self, dense: Floats, backoff: float, prompt: Prompt, tokens: Floats) -> Evidence:
-        """`dense` has the n-grams' probabilities, and `tokens` the next token's."""
-        ngrams = dense.take(self.words) + _TINY
+    def evidence(self, words: Distribution, prompt: Prompt, tokens: Floats) -> Evidence:
+        """`words` are by the n-grams, and `tokens` are the next token's probabilities."""
+        listed = words.dense(0, self._size).take(self._listed)
+        ngrams = listed.take(self._places) + _TINY
         mass = float(ngrams.sum())
         ngrams /= mass
         forms = (self._form_shares * ngrams).ravel()
@@ -121,18 +134,19 @@ class Mixer:
         places = (place_of(self._tokens, word) for word in _words(self._case.fold(prompt.text)))
         used[[at for at in places if at >= 0]] = 1
         rarity = used * self._unigrams / _SCALE
-        by_word = np.log(ngrams), np.log(neural), self._unigrams, self._topic, used, rarity
+        by_word = [np.log(ngrams), np.log(neural), self._unigrams, self._topic, used, rarity]
+        by_word += [self._one_token, self._form_shares[1]]
 
         # The chance that two draws give one word says how sure a model is, or how far they agree.
         pairs = (ngrams, ngrams), (neural, neural), (ngrams, neural)
         sureness = [float(np.log(np.einsum("i,i", *pair) + _TINY)) / _SCALE for pair in pairs]
-        read = [not prompt.words, 1 / (1 + prompt.words), prompt.is_reply]
-        by_context = [1, *read, backoff / _SCALE, covered, *sureness]
-        return Evidence(ngrams, neural, np.stack(by_word), by_context, mass)
+        on_topic = float(np.einsum("i,i", ngrams, self._topic)) / 2
+        of_ngrams = words.backoff_cost / _SCALE, words.row.order / _SCALE, on_topic
+        by_context = [1, *prompt.traits(), *of_ngrams, 2 * self._specialised, covered, *sureness]
+        return Evidence(ngrams, neural, np.stack(by_word), by_context, listed, mass)
 
     def mix(self, ngrams: Distribution, prompt: Prompt, tokens: Floats) -> Mixed:
-        dense, fitted = ngrams.dense(0, self._size), FITTED["neural"]
-        found = self.evidence(dense, ngrams.backoff_cost, prompt, tokens)
+        found, fitted = self.evidence(ngrams, prompt, tokens), FITTED["neural"]
         exponents = np.array([fitted[name] for name in EXPONENTS]) @ found.by_context
         scores = np.einsum("i,ij", exponents.astype(np.float32), found.by_word)
         product = np.exp(scores - scores.max())
@@ -140,10 +154,9 @@ class Mixer:
         of_ngrams, of_neural = fitted["shares"]
         mixed = product * ((1 - of_ngrams - of_neural) / product.sum())
         mixed += of_ngrams * found.ngrams + of_neural * found.neural
-        listed = dense.take(self._listed)
-        listed[self._places] = mixed * found.mass
+        found.listed[self._places] = mixed * found.mass
         # The words that are not mixed gain or lose as the rarest mixed ones typically do.
         lift = np.log(mixed.take(self._rarest) / found.ngrams.take(self._rarest)).mean()
-        entries = self._codec.encode(self._listed, listed).tobytes()
+        entries = self._codec.encode(self._listed, found.listed).tobytes()
         row = Row(entries, self._layout, min(1.0, float(np.exp(lift))), MAX_ORDER + 1)
         return Mixed(Distribution(row, ngrams), row.nbytes)

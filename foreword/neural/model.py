@@ -82,11 +82,17 @@ class NeuralModel:
         for part in batched(tokens, _LANES, strict=False):
             _, new = self._run(self._primer(read, state, []), [_Span(part, [])], 0)
             read, state = [*read, *part], np.concatenate((state, new), axis=1)
-        return self._primer(read, state, [last])
+        primer = self._primer(read, state, [last])
+        # The first whole pass is slow, and would spoil the scheduler's estimate of speed.
+        self.probabilities(Window(primer, [last]))
+        return primer
 
     def first_tokens(self, words: Sequence[str], *, after_space: bool) -> NDArray[np.int32]:
         """Each word's first token. `after_space` is for contexts that end with a space."""
         return self._tokenizer.first_tokens(words, after_space=after_space)
+
+    def is_one_token(self, words: Sequence[str]) -> NDArray[np.bool]:
+        return self._tokenizer.is_one_token(words)
 
     def probabilities(self, window: Window) -> NDArray[np.float32]:
         """The distribution of the token after a window. This blocks; a service uses Scheduler."""

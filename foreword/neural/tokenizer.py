@@ -1,6 +1,6 @@
 """From typed text to the tokens that the model reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,14 +40,19 @@ class Tokenizer:
         return self._encode([text])[0]
 
     def first_tokens(self, words: Sequence[str], *, after_space: bool) -> NDArray[np.int32]:
+        return np.array([ids[0] for ids in self._of_words(words, after_space)], np.int32)
+
+    def is_one_token(self, words: Sequence[str]) -> NDArray[np.bool]:
+        """After a space."""
+        return np.array([len(ids) == 1 for ids in self._of_words(words, True)], np.bool)
+
+    def _of_words(self, words: Sequence[str], after_space: bool) -> Iterator[list[int]]:
         # Some tokenizers put a space before any text, so each word follows a lead that takes it.
         lead, gap = ("a", " ") if after_space else ("\n", "")
         skip = len(self.tokens(lead))
-        firsts: list[int] = []
         for start in range(0, len(words), _BATCH):
             encoded = self._encode([lead + gap + word for word in words[start : start + _BATCH]])
-            firsts += (ids[min(skip, len(ids) - 1)] for ids in encoded)
-        return np.array(firsts, np.int32)
+            yield from (ids[min(skip, len(ids) - 1) :] for ids in encoded)
 
     def _anchor(self, tokens: list[int]) -> int:
         """Where to start reading a text that is too long.

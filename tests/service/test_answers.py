@@ -64,6 +64,9 @@ class BrokenModel:
     def first_tokens(self, words, after_space):
         return np.zeros(len(words), np.int32)
 
+    def is_one_token(self, words):
+        return np.ones(len(words), bool)
+
     def read_primer(self, text):
         return text
 
