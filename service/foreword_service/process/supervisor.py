@@ -47,7 +47,12 @@ def supervise(plan: Plan, on_ready: Callable[[], None]) -> None:
 def _start(plan: Plan, number: int) -> tuple[BaseProcess, Connection]:
     receiver, sender = _forking.Pipe(duplex=False)
     process = _forking.Process(target=_work, args=(plan, number, sender, os.getpid()))
-    process.start()
+    # Until the worker has dropped our handlers, a signal would raise KeyboardInterrupt in it.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     sender.close()
     return process, receiver
 
@@ -55,6 +60,7 @@ def _start(plan: Plan, number: int) -> tuple[BaseProcess, Connection]:
 def _work(plan: Plan, number: int, sender: Connection, parent: int) -> None:
     for stop_signal in STOP_SIGNALS:
         signal.signal(stop_signal, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     bind_contextvars(worker=number)
     try:
         work(plan, number, lambda: sender.send_bytes(b""), parent)
