@@ -131,7 +131,7 @@ def show_cpu(services, texts):
 
 def show_reloads(services, texts):
     rows = []
-    for service in services:
+    for service in services[:1]:  # The twin is in today's format, which a baseline may not read.
         service.run("load", twin_of(service.model))
         service.run("load", service.model)
         started = time.perf_counter()
