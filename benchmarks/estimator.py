@@ -9,12 +9,12 @@ import polars as pl
 from benchmarks.common import WORK, messages, run, show
 from benchmarks.peers import kenlm, write_tokens
 from foreword import Predictor
-from foreword.corpus import Selection
 from foreword_loader.formats.arpa import read_arpa
 from tests.corpora import Tables
 from tests.servers import FOREWORD
 
-SAMPLE = 0.005
+STEP = 200
+HAS_TERM = re.compile(r"[^\W\d_]\d|\d[^\W\d_]").search
 
 
 def ngrams(path):
@@ -25,19 +25,22 @@ def ngrams(path):
         yield pl.select(ngram=text, value=pl.Series(order.value)).filter(pl.col("ngram") != "<s>")
 
 
-def build_and_export(data, name, budget):
+def build_and_export(corpus, name, budget):
     model = WORK / f"{name}.fwd"
-    options = ("--base", "none", "--min-sources", 1, "--sample", SAMPLE, "--budget", budget)
-    run(*FOREWORD, "build", *data.english, *options, "--out", model)
+    options = ("--base", "none", "--min-sources", 1, "--budget", budget)
+    run(*FOREWORD, "build", corpus, *options, "--out", model)
     run(*FOREWORD, "export", model, "--out", model.with_suffix(".arpa"))
     return model
 
 
 def main(data):
     tokens, theirs = WORK / "sample.txt", WORK / "sample-lmplz.arpa"
-    write_tokens(data.english, tokens, Selection(SAMPLE))
+    # A build keeps some terms such as "mp3" as words, which `write_tokens` cannot foresee.
+    corpus, lines = WORK / "sample-lines.txt", messages(data.english)[::STEP]
+    corpus.write_text("\n".join(line for line in lines if not HAS_TERM(line)), "utf-8")
+    write_tokens([corpus], tokens)
     run(kenlm("lmplz"), "-o", 5, "-S", "1G", "--text", tokens, "--arpa", theirs, stderr=DEVNULL)
-    ours = build_and_export(data, "unpruned", "1GB").with_suffix(".arpa")
+    ours = build_and_export(corpus, "unpruned", "1GB").with_suffix(".arpa")
     rows = []
     for n, (one, other) in enumerate(zip(ngrams(ours), ngrams(theirs), strict=True), 1):
         # lmplz was given <long> for our <unk>, and adds an unseen <unk> of its own.
@@ -48,7 +51,7 @@ def main(data):
         rows.append([n, len(one), len(other), len(both), gap])
     show(["Order", "Ours", "lmplz's", "In both", "Largest gap, log10"], rows, floatfmt=".5f")
 
-    pruned = build_and_export(data, "pruned", "5MB")
+    pruned = build_and_export(corpus, "pruned", "5MB")
     tables = Tables(pruned)
     write_tokens(data.mail, tokens)
     scored = run(

@@ -55,10 +55,10 @@ def kenlm(program):
     return shutil.which(program) or built
 
 
-def write_tokens(paths, out, selection=None):
+def write_tokens(paths, out):
     """The tokens that a build counts, a sentence on each line."""
     workspace = Workspace(4 * 10**9, WORK)
-    texts = read_texts(find_files(list(map(str, paths))), 16 * 10**6, selection or Selection())
+    texts = read_texts(find_files(list(map(str, paths))), 16 * 10**6, Selection())
     with workspace.scratch() as scratch, out.open("wb") as file:
         corpus = tokenise(texts, get_tokeniser(get_language("en")), workspace, scratch)
         # lmplz refuses <unk>, which stands here for the few words that are too long.
