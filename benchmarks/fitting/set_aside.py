@@ -30,9 +30,10 @@ class SetAside:
     def model(self):
         path = WORK / "third.fwd"
         if not path.exists():
-            third, corpora = WORK / "third.txt", self.data.english
+            WORK.mkdir(parents=True, exist_ok=True)
+            third = WORK / "third.txt"
             with third.open("wb") as out:
-                for corpus in corpora:
+                for corpus in self.data.english:
                     out.writelines(corpus.read_bytes().splitlines(keepends=True)[::3])
             run(*FOREWORD, "build", third, "--min-sources", 1, "--out", path)
         return path
